@@ -1,0 +1,229 @@
+// Package abi is the boundary between the hooks in the Go runtime and the engine.
+//
+// The hooked runtime imports it, so it holds types, constants and variables only, and imports
+// nothing but unsafe.
+package abi
+
+import "unsafe"
+
+// Op is what a goroutine does next, once it is resumed.
+type Op uint8
+
+// The operations. Recordings hash their names, not these numbers.
+const (
+	OpStart   Op = iota // a goroutine's first step
+	OpResume            // carrying on after being woken
+	OpSpawned           // carrying on after a go statement
+	OpSend
+	OpRecv
+	OpClose
+	OpLen
+	OpSelect
+	OpLock
+	OpTryLock
+	OpUnlock
+	OpWriteLock
+	OpTryWriteLock
+	OpWriteUnlock
+	OpReadLock
+	OpTryReadLock
+	OpReadUnlock
+	OpOnce
+	OpOnceDone
+	OpGroupAdd
+	OpGroupDone
+	OpGroupWait
+	OpCondWait
+	OpCondSignal
+	OpMapLoad
+	OpMapStore
+	OpLoad
+	OpStore
+	OpAdd
+	OpCompareAndSwap
+	OpSemaphore
+	OpTimer
+	OpSleep
+	OpYield
+	OpNet
+	OpRead  // plain memory, under -mem
+	OpWrite // plain memory, under -mem
+	OpCheck // a call into package checkers
+	OpCount
+)
+
+// State says who may run a controlled goroutine.
+type State uint8
+
+const (
+	// Held goroutines are suspended until the engine resumes them.
+	Held State = iota
+	// Running is the state of the one goroutine whose turn it is.
+	Running
+	// Blocked goroutines wait inside the runtime; waking one makes it Held.
+	Blocked
+	// Away goroutines wait for the operating system and run freely until their next hook.
+	Away
+	// Ended goroutines have returned.
+	Ended
+)
+
+// Choice is a kind of decision other than which goroutine runs.
+type Choice uint8
+
+// The kinds of choice.
+const (
+	ChooseSelect Choice = iota
+	ChooseMapOrder
+	ChooseMapSample // the order of a map with too many orders to list
+	ChooseTimer
+	ChooseValue // sched.Choose
+)
+
+// Stack depths, in physical frames.
+const (
+	SiteDepth = 8
+	FullDepth = 48
+)
+
+// G is the part of a controlled goroutine that the hooks and the engine share.
+type G struct {
+	State State
+	Op    Op
+	// Idle is set by a hook when the operation just resumed changes nothing.
+	Idle bool
+	// Polls marks a channel operation that gives up instead of blocking.
+	Polls bool
+	// Checking marks the driver while it evaluates an invariant.
+	Checking bool
+	// Quiet counts enclosing operations, inside which there is no scheduling point.
+	Quiet int32
+	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
+	Off int32
+	// Depth is how many of PCs are filled.
+	Depth  int32
+	Object uintptr
+	// Amount is the length of a sleep, or the size of a memory access.
+	Amount int64
+	// Sync is the sync value behind Object, for operations of package sync.
+	Sync unsafe.Pointer
+	// Channels are the channels of a select.
+	Channels []uintptr
+	// Random is the state of the goroutine's own random stream.
+	Random uint64
+	// Handle is the runtime's goroutine.
+	Handle unsafe.Pointer
+	// Link chains the goroutines in Shared.Woken and in the inbox.
+	Link *G
+	PCs  [FullDepth]uintptr
+}
+
+// Mutex mirrors the layout of sync.Mutex, which the hooked package sync verifies.
+type Mutex struct {
+	State int32
+	_     uint32
+}
+
+// RWMutex mirrors the layout of sync.RWMutex.
+type RWMutex struct {
+	Writer  Mutex
+	_, _    uint32
+	Readers int32 // negative while a writer holds the lock or waits for it
+	_       int32
+}
+
+// WouldBlock is the panic value that abandons an invariant which cannot finish now.
+type WouldBlock struct{}
+
+// Shared is what the hooks write and the engine reads between steps. Only the goroutine whose
+// turn it is touches it.
+var Shared struct {
+	// Now is the virtual clock, in nanoseconds since the process began.
+	Now int64
+	// Epoch is the wall-clock time, in Unix nanoseconds, at which Now was zero.
+	Epoch int64
+	// ClockReads counts readings by the program during this run.
+	ClockReads int64
+	// Syscalls counts system calls and calls into C during this run.
+	Syscalls int64
+	// Run numbers the runs of this process.
+	Run uint64
+	// StackDepth is how many frames a scheduling point captures.
+	StackDepth int32
+	// UsedRandom is set once the program has drawn a random number.
+	UsedRandom bool
+	// Born is set while goroutines wait for Runtime.TakeBorn.
+	Born bool
+	// Woken lists the goroutines woken since the engine last looked, latest first.
+	Woken *G
+	// Outside names something beyond the process that may act at any real time.
+	Outside string
+	// Live is the number of goroutines that runtime.NumGoroutine reports.
+	Live int
+}
+
+// Engine is what the hooks call.
+var Engine struct {
+	// Boot runs before the program's own initialisation. It may put main under control.
+	Boot func()
+	// Point returns the goroutine to run next: g itself, another one, or nil for the driver.
+	Point func(g *G) *G
+	// Choose picks one of n alternatives.
+	Choose func(g *G, kind Choice, n int) int
+	// ArmTimer starts a runtime timer, replacing the engine's record old, and returns the new one.
+	ArmTimer func(g *G, timer, old unsafe.Pointer, when, period int64) unsafe.Pointer
+	// StopTimer reports whether the timer was still to fire.
+	StopTimer func(record unsafe.Pointer) bool
+	// Fatal records what would have ended the process, and reports whether the run ends instead.
+	Fatal func(g *G, exit bool, value any) bool
+	// NoteKey records that a map key with this hash was just stored.
+	NoteKey func(hash uintptr)
+	// KeyAge orders keys by when NoteKey last saw them.
+	KeyAge func(hash uintptr) uint64
+	// Collecting precedes an explicit garbage collection.
+	Collecting func()
+	// Visible reports whether stack dumps show g.
+	Visible func(g *G) bool
+}
+
+// Runtime is what the engine calls. Its fields are nil in a binary without the hooks.
+var Runtime struct {
+	// StartDriver runs drive on a new goroutine that takes the turn when main, the caller, gives it up.
+	StartDriver func(driver, main *G, drive func())
+	// Current returns the calling goroutine, having waited for its turn, or nil if it is not controlled.
+	Current func() *G
+	// Point is a scheduling point for the calling goroutine.
+	Point func(op Op, object uintptr)
+	// Capture fills in the calling goroutine's PCs.
+	Capture func(g *G)
+	// Hide makes the race detector and the hooks ignore the calling goroutine until Show.
+	Hide, Show func()
+	// Suspend passes the turn to the driver until the engine resumes the caller.
+	Suspend func()
+	// Resume passes the driver's turn to g, and returns the goroutine that passed it back.
+	Resume func(g *G) *G
+	// Spawn starts a goroutine from the driver, for TakeBorn.
+	Spawn func(f func())
+	// TakeBorn binds g to the oldest goroutine not yet known to the engine.
+	TakeBorn func(g *G)
+	// InboxFull reports whether TakeInbox would return anything.
+	InboxFull func() bool
+	// TakeInbox returns the goroutines that came back or were woken from outside, latest first.
+	TakeInbox func() *G
+	// AwaitInbox waits up to ns real nanoseconds for the inbox to fill.
+	AwaitInbox func(ns int64)
+	// RealTime is the monotonic clock of the machine.
+	RealTime func() int64
+	// FireTimer runs a timer that is late by delay, unless record is no longer its record.
+	FireTimer func(timer, record unsafe.Pointer, delay int64) bool
+	// TimerChannel returns a timer's channel, or 0, and the first goroutine blocked on it.
+	TimerChannel func(timer unsafe.Pointer) (channel uintptr, waiter *G)
+	// Publish orders what g did so far before every later run, for the race detector.
+	Publish func(g *G)
+	// Races counts the race detector's reports.
+	Races func() int
+	// StackSum hashes the frames of a held goroutine.
+	StackSum func(g *G) uint64
+	// BlockedStack fills in the PCs of a goroutine that is not running.
+	BlockedStack func(g *G)
+}
