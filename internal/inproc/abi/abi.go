@@ -96,6 +96,8 @@ type G struct {
 	Polls bool
 	// Checking marks the driver while it evaluates an invariant.
 	Checking bool
+	// Hidden keeps the goroutine out of stack dumps.
+	Hidden bool
 	// Quiet counts enclosing operations, inside which there is no scheduling point.
 	Quiet int32
 	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
@@ -134,6 +136,9 @@ type RWMutex struct {
 
 // WouldBlock is the panic value that abandons an invariant which cannot finish now.
 type WouldBlock struct{}
+
+// Uncontrollable, passed to Engine.Fatal, says why a test cannot run under control.
+type Uncontrollable string
 
 // Shared is what the hooks write and the engine reads between steps. Only the goroutine whose
 // turn it is touches it.
@@ -178,12 +183,11 @@ var Engine struct {
 	Fatal func(g *G, exit bool, value any) bool
 	// NoteKey records that a map key with this hash was just stored.
 	NoteKey func(hash uintptr)
-	// KeyAge orders keys by when NoteKey last saw them.
-	KeyAge func(hash uintptr) uint64
+	// Order returns the order in which to visit keys with these hashes. If byAge is set the hashes
+	// may depend on addresses, and only when NoteKey saw them counts.
+	Order func(g *G, hashes []uintptr, byAge bool) []int
 	// Collecting precedes an explicit garbage collection.
 	Collecting func()
-	// Visible reports whether stack dumps show g.
-	Visible func(g *G) bool
 }
 
 // Runtime is what the engine calls. Its fields are nil in a binary without the hooks.
@@ -226,4 +230,23 @@ var Runtime struct {
 	StackSum func(g *G) uint64
 	// BlockedStack fills in the PCs of a goroutine that is not running.
 	BlockedStack func(g *G)
+}
+
+// API is what package sched reaches through the hooked package testing. It is an alias so that
+// this package and its copy in the Go distribution name the same type.
+type API = struct {
+	// InRun reports whether the caller belongs to a run.
+	InRun         func() bool
+	Yield         func()
+	Choose        func(n int) int
+	Name, Observe func(string)
+	Invariant     func(name string, check func() error)
+	// Touch is a scheduling point at which the caller changes object.
+	Touch func(object unsafe.Pointer)
+	// Unobserved calls f with no scheduling point and unseen by the race detector.
+	Unobserved func(f func())
+	// Self names the calling goroutine.
+	Self func() string
+	// Step counts the steps of the run so far.
+	Step func() int
 }

@@ -1,0 +1,83 @@
+package runtime
+
+// Start-up, and what a controlled program learns when it asks about the runtime.
+
+import (
+	"internal/abi"
+	rrabi "internal/racerepro/abi"
+	"unsafe"
+)
+
+// rrProcs is the GOMAXPROCS that controlled code sees. It is fixed, like rrCPUs, because pools are
+// sized by them and a recording must replay on any machine.
+var rrProcs = rrCPUs
+
+const rrCPUs = 4
+
+func rrSetProcs(n int) int {
+	old := rrProcs
+	if n > 0 {
+		rrProcs = n
+	}
+	return old
+}
+
+// rrBoot initialises the engine and what it needs ahead of every other package, so that the
+// goroutines and timers which those start are controlled too.
+func rrBoot() {
+	linked := false
+	for _, task := range firstmoduledata.inittasks {
+		linked = linked || rrTaskPackage(task) == "internal/racerepro/worker"
+	}
+	if !linked { // not a test binary
+		return
+	}
+	rrProvide()
+	for _, task := range firstmoduledata.inittasks {
+		if rrEarlyPackage(rrTaskPackage(task)) {
+			doInit1(task)
+		}
+	}
+	rrabi.Engine.Boot()
+}
+
+func rrTaskPackage(task *initTask) string {
+	first := add(unsafe.Pointer(task), unsafe.Sizeof(*task))
+	return funcpkgpath(findfunc(abi.FuncPCABIInternal(*(*func())(unsafe.Pointer(&first)))))
+}
+
+func rrProvide() {
+	r := &rrabi.Runtime
+	r.StartDriver, r.Current, r.Point, r.Capture = rrStartDriver, rrCurrent, rrPlainPoint, rrCapture
+	r.Hide, r.Show, r.Resume, r.Spawn, r.TakeBorn = rrHide, rrShow, rrResume, rrSpawn, rrTakeBorn
+	r.TakeInbox, r.AwaitInbox, r.RealTime = rrTakeInbox, rrAwaitInbox, nanotime
+	r.FireTimer, r.TimerChannel, r.StackSum = rrFireTimer, rrTimerChannel, rrStackSum
+	r.Suspend = func() { rrSwitch(nil) }
+	r.InboxFull = func() bool { return rr.inboxFull.Load() }
+	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
+	r.Races = rrRaces
+	r.BlockedStack = func(rg *rrabi.G) {
+		gp := (*g)(rg.Handle)
+		rrUnwind(rg, gp, gp.sched.bp, rrabi.FullDepth)
+	}
+}
+
+// rrStackSum leaves out the hook's own frames, which hold the engine's changing values.
+func rrStackSum(rg *rrabi.G) uint64 {
+	gp := (*g)(rg.Handle)
+	fp := gp.sched.bp
+	for hookFrames := 2; hookFrames > 0 && gp.stack.lo <= fp && fp < gp.stack.hi; hookFrames-- {
+		fp = *(*uintptr)(unsafe.Pointer(fp))
+	}
+	var sum uint64
+	for ; gp.stack.lo <= fp && fp < gp.stack.hi; fp += 8 {
+		sum = sum*0x100000001b3 + *(*uint64)(unsafe.Pointer(fp))
+	}
+	return sum
+}
+
+// rrHidden keeps the driver and the leftovers of earlier runs out of a controlled program's stack
+// dumps, and out of the one that shows where a run is stuck.
+func rrHidden(gp *g) bool {
+	return gp.rr != nil && gp.rr.Hidden
+}

@@ -1,0 +1,5 @@
+//go:build !race
+
+package runtime
+
+func rrRaces() int { return 0 }

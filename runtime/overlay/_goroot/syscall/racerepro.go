@@ -1,0 +1,12 @@
+package syscall
+
+import _ "unsafe" // for go:linkname
+
+//go:linkname rrOutside runtime.rrOutside
+func rrOutside(what string)
+
+// RacereproFirstFD is the lowest descriptor that stands for an in-memory connection.
+const RacereproFirstFD = 1 << 30
+
+// RacereproIO serves Read and Write on such a descriptor, which net.RawConn hands out.
+var RacereproIO func(fd int, p []byte, write bool) (int, error)
