@@ -1,0 +1,97 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// contextLines is how many lines on each side of a frame's line the page carries.
+const contextLines = 4
+
+type stackData struct {
+	Frames []int `json:"frames"`
+	// Site is the position in Frames of the frame that stands for the stack, or none.
+	Site int `json:"site"`
+}
+
+type frameData struct {
+	Func string `json:"func"`
+	File int    `json:"file"`
+	Line int    `json:"line"`
+	User bool   `json:"user,omitempty"`
+}
+
+type fileData struct {
+	Path string `json:"path"`
+	// Lines holds only the lines near some frame, by line number.
+	Lines map[int]string `json:"lines"`
+
+	content []string
+}
+
+// stackTable collects the stacks that a page refers to, with their frames and source lines.
+// Its stack 0 is empty.
+type stackTable struct {
+	stacks []stackData
+	frames table[frameData]
+	files  []fileData
+
+	traceStacks  []model.Stack
+	source       func(file string) []string
+	stackIndices map[int]int
+	fileIndices  map[string]int
+}
+
+func newStackTable(traceStacks []model.Stack, source func(file string) []string) *stackTable {
+	return &stackTable{
+		stacks:       []stackData{{Frames: []int{}, Site: none}},
+		traceStacks:  traceStacks,
+		source:       source,
+		stackIndices: map[int]int{},
+		fileIndices:  map[string]int{},
+	}
+}
+
+// add takes a stack's index in the trace and returns its index on the page.
+func (t *stackTable) add(traceIndex int) int {
+	if !inRange(traceIndex, t.traceStacks) || len(t.traceStacks[traceIndex]) == 0 {
+		return 0
+	}
+	if index, known := t.stackIndices[traceIndex]; known {
+		return index
+	}
+	stack := t.traceStacks[traceIndex]
+	data := stackData{Site: slices.Index(stack, stack.Site())}
+	for _, frame := range stack {
+		file := t.addFile(frame.File)
+		t.files[file].keepAround(frame.Line)
+		data.Frames = append(data.Frames, t.frames.add(frameData{clip(frame.Func), file, frame.Line, frame.Origin == model.User}))
+	}
+	t.stackIndices[traceIndex] = len(t.stacks)
+	t.stacks = append(t.stacks, data)
+	return len(t.stacks) - 1
+}
+
+func (t *stackTable) addFile(path string) int {
+	if index, known := t.fileIndices[path]; known {
+		return index
+	}
+	file := fileData{Path: clip(path), Lines: map[int]string{}}
+	if t.source != nil && path != "" {
+		file.content = t.source(path)
+	}
+	t.fileIndices[path] = len(t.files)
+	t.files = append(t.files, file)
+	return len(t.files) - 1
+}
+
+func (f *fileData) keepAround(line int) {
+	if !inRange(line-1, f.content) {
+		return
+	}
+	for n := max(line-contextLines, 1); n <= min(line+contextLines, len(f.content)); n++ {
+		f.Lines[n] = clip(strings.TrimRight(f.content[n-1], "\r\n"))
+	}
+}
