@@ -1,0 +1,3 @@
+module current
+
+go 1.26

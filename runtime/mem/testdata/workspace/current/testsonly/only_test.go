@@ -1,0 +1,7 @@
+package main
+
+import "testing"
+
+var runs int
+
+func TestOnly(*testing.T) { runs++ }
