@@ -26,7 +26,13 @@ type unit struct {
 	skipped  []string
 }
 
-func (u *unit) instrument() (map[string][]byte, error) {
+func (u *unit) instrument() (files map[string][]byte, err error) {
+	defer func() {
+		// go/importer panics on a package that a newer Go has compiled.
+		if problem := recover(); problem != nil {
+			files, err = nil, fmt.Errorf("cannot be analysed: %v", problem)
+		}
+	}()
 	if Path(u.ID) == CommandLinePackage || Path(u.ID) == CommandLinePackage+"_test" {
 		return nil, errors.New("it was named as a list of files")
 	}

@@ -79,7 +79,7 @@ func (r *rewriter) canRedeclare(s *ast.RangeStmt) bool {
 	}
 	return !slices.ContainsFunc(iterationVariables(s), func(e ast.Expr) bool {
 		v := r.variable(e)
-		return v != nil && r.local(v).aliased
+		return v != nil && (r.local(v).exposed != never || r.local(v).deferred != never)
 	})
 }
 

@@ -19,7 +19,7 @@ const never = token.Pos(math.MaxInt)
 type local struct {
 	exposed   token.Pos // from here on a closure or a pointer may reach it
 	addressed bool
-	aliased   bool      // its address is taken, or any closure mentions it, even a deferred one
+	deferred  token.Pos // from here on a deferred closure may use it
 	lastWrite token.Pos // not counting its declaration
 	// published is where the object it was declared with may first be reached by other means.
 	// It is NoPos unless that object was new.
@@ -65,6 +65,15 @@ func analyze(syntax *syntax, src Source) *sharing {
 		}
 		return true
 	})
+	for _, l := range s.locals {
+		// A deferred closure runs last, so after an exposure that is written below it.
+		if l.exposed != never {
+			l.exposed = min(l.exposed, l.deferred)
+		}
+		if l.published != never {
+			l.published = min(l.published, l.deferred)
+		}
+	}
 	return s
 }
 
@@ -74,7 +83,7 @@ func isGlobal(v *types.Var) bool {
 
 func (s *sharing) local(v *types.Var) *local {
 	if s.locals[v] == nil {
-		s.locals[v] = &local{exposed: never}
+		s.locals[v] = &local{exposed: never, deferred: never}
 	}
 	return s.locals[v]
 }
@@ -128,7 +137,9 @@ func (s *sharing) noteUse(v *types.Var, id *ast.Ident, stack []ast.Node) {
 	from, captured := s.reach(v, stack)
 	part, partStack := s.widen(id, stack)
 	addressed := s.isAddressed(part, partStack)
-	l.aliased = l.aliased || addressed || inClosure(v, stack)
+	if !captured && inClosure(v, stack) {
+		l.deferred = min(l.deferred, from)
+	}
 	if captured || addressed {
 		l.exposed = min(l.exposed, from)
 		l.addressed = l.addressed || addressed

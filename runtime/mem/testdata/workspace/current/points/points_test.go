@@ -159,6 +159,11 @@ func TestSharedVariables(t *testing.T) {
 		func(*int) {}(&n)
 		n = 1
 	})
+	expect(t, "r:? r:? w:?", func(*box) {
+		n := 0
+		defer func() { n++ }()
+		func() { use(n) }()
+	})
 	expect(t, "w:?", func(*box) {
 		func() (n int) {
 			_ = func() { use(n) }
