@@ -73,11 +73,14 @@ func atomicWrappers() []byte {
 	return []byte(b.String())
 }
 
+// HookFlag is the compiler flag without which atomic operations bypass their hooks.
+const HookFlag = "-d=ssa/intrinsics/off"
+
 // CompilerFlags returns the -gcflags values that keep the compiler from replacing the wrappers with
 // instructions, each with extra added. The packages left alone need their intrinsics, and their
 // atomic operations are never scheduling points.
 func CompilerFlags(extra string) []string {
-	hooked := strings.TrimSpace(extra + " -d=ssa/intrinsics/off")
+	hooked := strings.TrimSpace(extra + " " + HookFlag)
 	flags := []string{"all=" + hooked}
 	for _, pattern := range []string{"runtime/...", "sync", "internal/...", "math/...", "crypto/..."} {
 		flags = append(flags, pattern+"="+extra)

@@ -134,6 +134,12 @@ type RWMutex struct {
 	_       int32
 }
 
+// Once mirrors the layout of sync.Once.
+type Once struct {
+	Done  uint32
+	Mutex Mutex
+}
+
 // WouldBlock is the panic value that abandons an invariant which cannot finish now.
 type WouldBlock struct{}
 
@@ -206,6 +212,8 @@ var Runtime struct {
 	Suspend func()
 	// Resume passes the driver's turn to g, and returns the goroutine that passed it back.
 	Resume func(g *G) *G
+	// Returned is the goroutine that last passed the turn to the driver.
+	Returned func() *G
 	// Spawn starts a goroutine from the driver, for TakeBorn.
 	Spawn func(f func())
 	// TakeBorn binds g to the oldest goroutine not yet known to the engine.
@@ -228,8 +236,8 @@ var Runtime struct {
 	Races func() int
 	// StackSum hashes the frames of a held goroutine.
 	StackSum func(g *G) uint64
-	// BlockedStack fills in the PCs of a goroutine that is not running.
-	BlockedStack func(g *G)
+	// BlockedStack fills in the PCs of a goroutine, unless it is running.
+	BlockedStack func(g *G) bool
 }
 
 // API is what package sched reaches through the hooked package testing. It is an alias so that

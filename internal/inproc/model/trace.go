@@ -37,6 +37,22 @@ func (s Stack) Site() Frame {
 	return best
 }
 
+// Entry returns the outermost frame of the most interesting origin.
+func (s Stack) Entry() Frame {
+	var best Frame
+	for _, f := range s {
+		if f.Origin >= best.Origin && f.Origin > Tool && (f.Origin > Standard || !f.plumbing()) {
+			best = f
+		}
+	}
+	return best
+}
+
+// plumbing reports whether a frame of the standard library only starts or ends goroutines.
+func (f Frame) plumbing() bool {
+	return f.Func == "goexit" || f.Func == "tRunner" || f.Func == "(*WaitGroup).Go.func"
+}
+
 // Trace is everything that happened in one run.
 type Trace struct {
 	Goroutines []Goroutine

@@ -53,13 +53,26 @@ func rrProvide() {
 	r.TakeInbox, r.AwaitInbox, r.RealTime = rrTakeInbox, rrAwaitInbox, nanotime
 	r.FireTimer, r.TimerChannel, r.StackSum = rrFireTimer, rrTimerChannel, rrStackSum
 	r.Suspend = func() { rrSwitch(nil) }
+	r.Returned = func() *rrabi.G { return rr.returned }
 	r.InboxFull = func() bool { return rr.inboxFull.Load() }
 	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
 	r.Races = rrRaces
-	r.BlockedStack = func(rg *rrabi.G) {
-		gp := (*g)(rg.Handle)
+	r.BlockedStack = rrBlockedStack
+}
+
+func rrBlockedStack(rg *rrabi.G) bool {
+	gp := (*g)(rg.Handle)
+	if gp == nil {
+		return false
+	}
+	mp := acquirem() // with one P, nothing else runs or moves a stack meanwhile
+	status := readgstatus(gp) &^ _Gscan
+	still := status == _Gwaiting || status == _Grunnable
+	if still {
 		rrUnwind(rg, gp, gp.sched.bp, rrabi.FullDepth)
 	}
+	releasem(mp)
+	return still
 }
 
 // rrStackSum leaves out the hook's own frames, which hold the engine's changing values.

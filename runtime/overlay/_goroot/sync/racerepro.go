@@ -40,6 +40,7 @@ func rrHashAny(key any) uintptr
 var (
 	_ [unsafe.Sizeof(rrabi.Mutex{})]byte             = [unsafe.Sizeof(Mutex{})]byte{}
 	_ [unsafe.Offsetof(rrabi.RWMutex{}.Readers)]byte = [unsafe.Offsetof(RWMutex{}.readerCount)]byte{}
+	_ [unsafe.Offsetof(rrabi.Once{}.Mutex)]byte      = [unsafe.Offsetof(Once{}.m)]byte{}
 	_ [0]byte                                        = [unsafe.Offsetof(WaitGroup{}.state)]byte{}
 )
 

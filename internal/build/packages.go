@@ -1,0 +1,78 @@
+package build
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// Package is a package whose tests may be explored.
+type Package struct {
+	ImportPath, Dir string
+	// Root is its module's folder, and Roots all the folders of the user's code.
+	Root  string
+	Roots []string
+	// InMainModule is false for a dependency and for the standard library.
+	InMainModule bool
+	HasTests     bool
+	// Problem is why it cannot be loaded, if it cannot.
+	Problem string
+	// patterns name it to the go command.
+	patterns []string
+}
+
+type listed struct {
+	ImportPath, Dir           string
+	TestGoFiles, XTestGoFiles []string
+	Module                    *struct {
+		Dir  string
+		Main bool
+	}
+	Error *struct{ Err string }
+}
+
+// Packages lists the packages that the patterns match.
+func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) ([]Package, error) {
+	args := append([]string{"list", "-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Module,Error"}, o.loadFlags()...)
+	out, err := t.run(ctx, append(append(args, "--"), patterns...)...)
+	if err != nil {
+		return nil, err
+	}
+	mainModules := t.mainModules(ctx, o)
+	var packages []Package
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var l listed
+		if err := decoder.Decode(&l); err != nil {
+			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
+		}
+		p := Package{ImportPath: l.ImportPath, Dir: l.Dir, Root: l.Dir, HasTests: len(l.TestGoFiles)+len(l.XTestGoFiles) > 0}
+		if p.patterns = []string{l.ImportPath}; l.ImportPath == "command-line-arguments" {
+			p.patterns, p.InMainModule = patterns, true
+		}
+		if l.Module != nil && l.Module.Dir != "" {
+			p.Root, p.InMainModule = l.Module.Dir, l.Module.Main
+		}
+		if l.Error != nil {
+			p.Problem = l.Error.Err
+		}
+		p.Roots = append([]string{filepath.ToSlash(p.Root)}, mainModules...)
+		packages = append(packages, p)
+	}
+	if len(packages) == 0 {
+		return nil, errors.New("no packages match " + strings.Join(patterns, " "))
+	}
+	return packages, nil
+}
+
+// mainModules returns the folders of the main module, or of a workspace's. Outside a module there are none.
+func (t *Toolchain) mainModules(ctx context.Context, o Options) []string {
+	out, err := t.run(ctx, append([]string{"list", "-m", "-f", "{{.Dir}}"}, o.loadFlags()...)...)
+	if err != nil {
+		return nil
+	}
+	return strings.FieldsFunc(filepath.ToSlash(string(out)), func(r rune) bool { return r == '\n' || r == '\r' })
+}

@@ -1,0 +1,139 @@
+// Package build makes hooked test binaries with the user's own Go.
+package build
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/runtime/overlay"
+)
+
+// Toolchain is the Go that the go command picks in one folder.
+type Toolchain struct {
+	overlay.Target
+	// Dir is where the go command runs.
+	Dir string
+	// Relocated says that Root is a link to a toolchain in the module cache, where no overlay may reach.
+	Relocated bool
+	ModCache  string
+
+	command string
+	env     []string
+	goflags []string
+	cache   string
+}
+
+// Find asks the go command in dir about itself, and refuses a version without hooks.
+func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
+	command, err := exec.LookPath("go")
+	if err != nil {
+		return nil, fmt.Errorf("racerepro needs the go command: %w", err)
+	}
+	t := &Toolchain{Dir: dir, command: command, env: env}
+	out, err := t.run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOMODCACHE", "GOFLAGS")
+	if err != nil {
+		return nil, err
+	}
+	var values map[string]string
+	if err := json.Unmarshal(out, &values); err != nil {
+		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
+	}
+	t.Target = overlay.Target{Root: values["GOROOT"], Version: values["GOVERSION"], OS: values["GOOS"], Arch: values["GOARCH"]}
+	t.ModCache, t.goflags = values["GOMODCACHE"], splitQuoted(values["GOFLAGS"])
+	if err := t.Check(); err != nil {
+		return nil, err
+	}
+	if t.cache, err = files.CacheDir(); err != nil {
+		return nil, err
+	}
+	if t.ModCache != "" && within(t.ModCache, t.Root) {
+		err = t.relocate()
+	}
+	return t, err
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func (t *Toolchain) relocate() error {
+	link := filepath.Join(t.cache, fmt.Sprintf("goroot-%.6x", sha256.Sum256([]byte(t.Root))))
+	if err := os.Symlink(t.Root, link); err != nil && !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("cannot link to the downloaded toolchain: %w", err)
+	}
+	t.Root, t.Relocated = link, true
+	t.command = filepath.Join(link, "bin", filepath.Base(t.command))
+	t.env = append(slices.Clone(t.env), "GOROOT="+link, "GOTOOLCHAIN=local")
+	return nil
+}
+
+// Source returns GOROOT/src as it appears in stack frames.
+func (t *Toolchain) Source() string { return filepath.ToSlash(filepath.Join(t.Root, "src")) }
+
+// run returns the go command's standard output. Its error holds the command's own message.
+func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, t.command, args...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = t.Dir, &stderr, time.Second
+	cmd.Env = append(slices.Clone(t.env), "PWD="+t.Dir)
+	out, err := cmd.Output()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && stderr.Len() > 0:
+		return nil, errors.New(strings.TrimSpace(stderr.String()))
+	case err != nil:
+		return nil, fmt.Errorf("go %s: %w %s", args[0], err, bytes.TrimSpace(out))
+	}
+	return out, nil
+}
+
+// splitQuoted splits a value of GOFLAGS, in which a whole field may be quoted.
+func splitQuoted(s string) []string {
+	var fields []string
+	for s = strings.TrimSpace(s); s != ""; s = strings.TrimSpace(s) {
+		end := " "
+		if s[0] == '\'' || s[0] == '"' {
+			end, s = s[:1], s[1:]
+		}
+		var field string
+		field, s, _ = strings.Cut(s, end)
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// flagValues returns the values that flags give to the named one.
+func flagValues(flags []string, name string) []string {
+	var values []string
+	for _, flag := range flags {
+		if key, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); key == name {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Inherit returns o with the -race and -tags of GOFLAGS, so that recordings can name them.
+func (t *Toolchain) Inherit(o Options) Options {
+	if race := flagValues(t.goflags, "race"); len(race) > 0 && race[len(race)-1] != "false" {
+		o.Race = true
+	}
+	if tags := flagValues(t.goflags, "tags"); len(tags) > 0 && o.Tags == "" {
+		o.Tags = tags[len(tags)-1]
+	}
+	return o
+}

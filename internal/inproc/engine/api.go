@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+)
+
+// API is what packages sched and checkers do inside a run.
+var API = abi.API{
+	InRun: InRun,
+	Yield: func() { rt.Point(abi.OpYield, 0) },
+	Touch: func(object unsafe.Pointer) { rt.Point(abi.OpCheck, uintptr(object)) },
+	Name:  func(name string) { within(func(g *goroutine) { g.rename(name) }) },
+	Observe: func(value string) {
+		within(func(*goroutine) {
+			if r.wanted(hashString(value)) {
+				r.outcome.Observed = append(r.outcome.Observed, value)
+			}
+		})
+	},
+	Choose: func(n int) (pick int) {
+		g := rt.Current()
+		rt.Capture(g)
+		rt.Hide()
+		pick = choose(g, abi.ChooseValue, n)
+		rt.Show()
+		return pick
+	},
+	Invariant: func(name string, check func() error) {
+		within(func(*goroutine) {
+			r.invariants = append(r.invariants, invariant{name: name, check: check, declared: ownStack()})
+			if r.guide != nil {
+				r.guide.Unreduced = true
+			}
+		})
+	},
+	Unobserved: func(f func()) {
+		if enter() != nil {
+			defer rt.Show()
+		}
+		f()
+	},
+	Self: func() (name string) {
+		within(func(g *goroutine) { name = g.label() })
+		return name
+	},
+	Step: func() (step int) {
+		within(func(*goroutine) { step = r.steps })
+		return step
+	},
+}
+
+// InRun reports whether the caller belongs to a run.
+func InRun() bool { return rt.Current != nil && rt.Current() != nil && !booting() }
+
+// Nested ends a run that has reached a call of package sched, which needs a search of its own.
+func Nested() {
+	g := enter()
+	r.outcome.Nested = true
+	r.stop(g)
+	rt.Show()
+	rt.Suspend()
+}
+
+func within(f func(g *goroutine)) {
+	if g := enter(); g != nil {
+		f(g)
+		rt.Show()
+	}
+}
+
+func (g *goroutine) rename(name string) {
+	g.name = name
+	if r.recorder != nil && g != &driver {
+		r.recorder.renamed(g)
+	}
+}
+
+// label names g in a checker's message.
+func (g *goroutine) label() string {
+	switch {
+	case g.name != "":
+		return g.name
+	case g == r.root:
+		return rootLineage.path
+	}
+	return fmt.Sprintf("goroutine %d", g.ID)
+}

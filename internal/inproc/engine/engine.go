@@ -1,0 +1,121 @@
+// Package engine makes one controlled run at a time, inside a hooked test binary.
+//
+// Its code runs on whichever goroutine has the turn: on the program's own at a scheduling point, and
+// on a driver goroutine when that one blocks or ends, or time must pass. So it needs no locks.
+//
+// The process is controlled from before its first init function. That boot run is suspended while
+// the worker serves, and its goroutines, the residents, then take part in every run.
+package engine
+
+import (
+	"runtime"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
+)
+
+var (
+	rt     = &abi.Runtime
+	shared = &abi.Shared
+
+	driver     goroutine
+	strategies strategy.Set
+	// r is the run in progress.
+	r run
+	// server is the goroutine that called Serve, and serve what it asked for.
+	server *goroutine
+	serve  func()
+	// abandoned counts the goroutines that earlier runs left suspended for ever.
+	abandoned int
+	// bootOutside is what Shared.Outside was when serving began.
+	bootOutside string
+)
+
+// Boot puts the calling goroutine, and all that it starts, under control.
+func Boot(setup *model.Setup) {
+	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
+	classifier = model.Classifier{Source: sourceRoot(), Roots: setup.Roots}
+	shared.Epoch = setup.Epoch
+	e := &abi.Engine
+	e.Point, e.Choose, e.Fatal = point, choose, fatal
+	e.ArmTimer, e.StopTimer = armTimer, stopTimer
+	e.NoteKey, e.Order, e.Collecting = noteKey, order, r.locks.forgetIdle
+
+	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, model.Bare, 0)
+	main := r.newGoroutine(lineage{path: "init", hash: hashString("init"), resident: true}, nowhere)
+	r.beginStep(main)
+	driver.Hidden = true
+	rt.StartDriver(&driver.G, &main.G, drive)
+}
+
+// drive is the driver's life. It starts when main first gives up its turn.
+func drive() {
+	r.returnedFrom(rt.Returned())
+	for {
+		r.loop()
+		r.end()
+		rt.Publish(&server.G)
+		bootOutside, server.Hidden = shared.Outside, true
+		serve()
+		shared.Run, server.Hidden = 0, false
+		r.begin(&model.Schedule{}, model.Bare, 0)
+		r.wake(server)
+		server = nil
+	}
+}
+
+// Serve suspends the boot run and calls f on the driver, where it may call Run.
+func Serve(f func()) {
+	g := enter()
+	server, serve = g, f
+	r.finishStep(g)
+	g.arrive(nowhere)
+	r.unready(g, blocked)
+	g.suspended = true
+	rt.Show()
+	rt.Suspend()
+}
+
+// Run makes one run of body. The outcome is valid until the next.
+func Run(s *model.Schedule, detail model.Detail, limit int64, body func(), wanted Wanted) *model.Outcome {
+	runs++
+	shared.Run, shared.Outside = runs, bootOutside
+	r.begin(s, detail, limit)
+	r.wanted = wanted
+	rt.Spawn(body)
+	r.root = r.newGoroutine(rootLineage, nowhere)
+	rt.TakeBorn(&r.root.G)
+	r.loop()
+	r.conclude()
+	r.end()
+	return &r.outcome
+}
+
+var (
+	runs        uint64
+	rootLineage = lineage{path: "test", hash: hashString("test")}
+)
+
+// Wanted reports whether to describe a leak, a lock-order cycle or an ended go statement with this
+// identity. They tend to recur in every run, and describing them would cost more than the run.
+type Wanted func(identity uint64) bool
+
+// Spent reports whether the process should be replaced before another run.
+func Spent() bool {
+	const mostAbandoned = 2000
+	return abandoned > mostAbandoned || r.spoiled
+}
+
+// enter starts a call from the program into the engine. Unless it returns nil, rt.Show must follow.
+func enter() *goroutine {
+	if rt.Current == nil {
+		return nil
+	}
+	g := rt.Current()
+	if g == nil {
+		return nil
+	}
+	rt.Hide()
+	return of(g)
+}

@@ -1,0 +1,90 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+)
+
+// The kinds of finding.
+const (
+	Assertion = "assertion"
+	Panic     = "panic"
+	Deadlock  = "deadlock"
+	Livelock  = "livelock"
+	Leak      = "leak"
+	Race      = "race"
+	LockOrder = "lock-order"
+	Crash     = "crash"
+)
+
+// Finding is something wrong with one run.
+type Finding struct {
+	Kind, Message string
+	// Functions are the user's functions involved, sorted. With Kind they identify the finding.
+	Functions []string
+	Parties   []Party
+	// Step counts the steps up to and including the one that showed it.
+	Step int
+	// Stalled says that time had passed while a goroutine could run.
+	Stalled bool
+	// Stuck says of a leak that nothing is left to wake it, and Spawn identifies its go statement.
+	Stuck bool
+	Spawn uint64
+}
+
+// Key is equal for findings that are the same.
+func (f *Finding) Key() string { return f.Kind + " " + strings.Join(f.Functions, " ") }
+
+// Doubtful reports whether healthy suites have such findings too, so that a search goes on.
+func (f *Finding) Doubtful() bool {
+	return f.Kind == Leak || f.Kind == LockOrder || f.Kind == Assertion && f.Stalled
+}
+
+// Blame adds the user's functions among frames to Functions.
+func (f *Finding) Blame(frames ...Frame) {
+	for _, frame := range frames {
+		if frame.Origin == User {
+			f.Functions = append(f.Functions, Enclosing(frame.Func))
+		}
+	}
+	slices.Sort(f.Functions)
+	f.Functions = slices.Compact(f.Functions)
+}
+
+// Role says what a goroutine has to do with a finding.
+type Role uint8
+
+// The roles.
+const (
+	Fails Role = iota
+	Waits
+	Spins
+	Nests // takes a lock while it holds another
+	Reads
+	Writes
+	Exited // without releasing a lock
+)
+
+// Party is a goroutine involved in a finding.
+type Party struct {
+	Role Role
+	// ID is its index in the trace, or -1.
+	ID           int
+	Name         string
+	Stack, Spawn Stack
+	Op           abi.Op
+	// Lock numbers the lock that it wants, from 1.
+	Lock  int
+	Holds []Held
+	// Bystander says that it only suffers from what the others do.
+	Bystander bool
+}
+
+// Held is a lock that a party holds, and where it took it.
+type Held struct {
+	Lock   int
+	Shared bool
+	Stack  Stack
+}

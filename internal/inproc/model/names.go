@@ -1,0 +1,91 @@
+package model
+
+import (
+	"path"
+	"strings"
+)
+
+// Classifier tells whose code a frame is.
+type Classifier struct {
+	// Source is GOROOT/src, and Roots the user's folders, all with forward slashes.
+	Source string
+	Roots  []string
+}
+
+const ownModule = "github.com/racerepro/racerepro/"
+
+// OwnFrame reports whether a frame belongs to the parts of racerepro that run inside a test.
+func OwnFrame(function, file string) bool {
+	base := path.Base(file)
+	if strings.HasPrefix(base, "zz_racerepro_mem") || strings.Contains(file, "/internal/racerepro/") {
+		return true
+	}
+	rest, own := strings.CutPrefix(function, ownModule)
+	return own && !strings.HasSuffix(base, "_test.go") &&
+		(strings.HasPrefix(rest, "sched") || strings.HasPrefix(rest, "checkers.") || strings.HasPrefix(rest, "internal/bridge."))
+}
+
+// Frame describes a frame given by its function's full name.
+func (c Classifier) Frame(function, file string, line int) Frame {
+	return Frame{Func: ShortName(function), File: file, Line: line, Origin: c.origin(function, file)}
+}
+
+func (c Classifier) origin(function, file string) Origin {
+	standard := strings.HasPrefix(file, c.Source+"/")
+	if OwnFrame(function, file) || standard && strings.HasPrefix(path.Base(file), "racerepro") || !strings.Contains(file, "/") {
+		return Tool
+	}
+	for _, root := range c.Roots {
+		// A package of the standard library is the user's only while its own tests run.
+		rest, inside := strings.CutPrefix(file, root+"/")
+		if inside && !strings.HasPrefix(rest, "vendor/") && !strings.Contains(rest, "@v") && (!standard || !strings.Contains(rest, "/")) {
+			return User
+		}
+	}
+	switch {
+	case standard:
+		return Standard
+	case strings.HasPrefix(function, "github.com/stretchr/testify/"), strings.HasPrefix(function, "pgregory.net/rapid."):
+		return Tool
+	}
+	return Dependency
+}
+
+// ShortName drops a function's package and type arguments. A closure is named after the function
+// that holds its text, whatever that was inlined into, as in "(*Pool).run.func".
+func ShortName(function string) string {
+	if open, end := strings.Index(function, "["), strings.LastIndex(function, "]"); 0 <= open && open < end {
+		function = strings.ReplaceAll(function, "[...]", "")
+		if open, end = strings.Index(function, "["), strings.LastIndex(function, "]"); 0 <= open && open < end {
+			function = function[:open] + function[end+1:]
+		}
+	}
+	parts := strings.Split(function[strings.LastIndex(function, "/")+1:], ".")[1:]
+	last := len(parts) - 1
+	for last > 0 && generated(parts[last]) {
+		last--
+	}
+	if last < 0 {
+		return function
+	}
+	parts[last], _, _ = strings.Cut(parts[last], "-")
+	if last == len(parts)-1 {
+		return strings.Join(parts, ".")
+	}
+	if last > 0 && strings.HasPrefix(parts[last-1], "(") {
+		return parts[last-1] + "." + parts[last] + closureSuffix
+	}
+	return parts[last] + closureSuffix
+}
+
+const closureSuffix = ".func"
+
+func generated(part string) bool {
+	part, _, _ = strings.Cut(part, "-")
+	part, _, _ = strings.Cut(part, "#")
+	stem := strings.TrimRight(part, "0123456789")
+	return stem == "" || stem != part && (stem == "func" || stem == "gowrap" || stem == "deferwrap")
+}
+
+// Enclosing returns the declared function that a short name belongs to.
+func Enclosing(short string) string { return strings.TrimSuffix(short, closureSuffix) }

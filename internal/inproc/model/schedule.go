@@ -1,0 +1,119 @@
+package model
+
+// The strategies that a Schedule can name.
+const (
+	Default = "default" // never preempt, take turns in order, and pick the first of any alternatives
+	Random  = "random"
+	PCT     = "pct"
+	POS     = "pos"
+	Sites   = "sites"
+	Script  = "script" // Default, but for Departures
+	Plan    = "plan"   // Segments, and the choices among Departures
+	Guide   = "guide"  // Prefix, then anything that is not Asleep
+)
+
+// The strategies that only a search can name.
+const (
+	Auto       = "auto"
+	Exhaustive = "exhaustive"
+)
+
+// Schedule is all that decides one run.
+type Schedule struct {
+	Strategy string
+	// Seed feeds both the strategy and the program's own random numbers.
+	Seed uint64
+	// Stall is the most virtual time that may pass while a goroutine could run, in nanoseconds.
+	Stall int64
+	// Patience is how many steps may change nothing before that is a livelock, or 0 if not yet learned.
+	Patience int
+	// Steps is how many steps with a real choice a run is expected to take.
+	Steps int
+	// Depth is the number of change points for PCT, and log2 of the mean turn length for Random.
+	Depth      int
+	Points     []ChangePoint
+	Departures []Departure
+	Segments   []Segment
+	Prefix     []int
+	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
+	Asleep   []int
+	AsleepAt int
+}
+
+// ChangePoint holds back the goroutine that arrives at a site for the Nth time, counting from 1.
+type ChangePoint struct {
+	Site uint32
+	Nth  int
+	// All holds back every later arrival too.
+	All bool
+}
+
+// Place identifies a step or a choice in a way that survives unrelated edits.
+type Place struct {
+	// What names the operation or the kind of choice.
+	Goroutine, Site, What string
+	Nth                   int
+}
+
+// Departure is one decision that differs from the default policy's.
+type Departure struct {
+	// Place is the choice that Pick answers, or else the step after which Stalls and Run apply.
+	Place
+	Pick   int
+	Stalls int
+	Run    string
+}
+
+// Segment lets a goroutine run until it has taken Until steps in all, after Stalls timers have fired.
+type Segment struct {
+	Goroutine     string
+	Until, Stalls int
+}
+
+// Unbounded, as Segment.Until, lets the goroutine run for as long as the default policy would.
+const Unbounded = 1 << 40
+
+// Profile is what a search learns from its first runs.
+type Profile struct {
+	// Steps is the most steps with a real choice in one run.
+	Steps int
+	// Lull is the longest stretch of steps that changed nothing.
+	Lull int
+	// Chooses says that a run had alternatives other than which goroutine goes next.
+	Chooses bool
+	Sites   []SiteCount
+}
+
+// SiteCount says how often a site was reached, at most, while something else could have happened.
+type SiteCount struct {
+	Site  uint32
+	Count int
+	// Group is equal for sites that work on the same object.
+	Group uint32
+	User  bool
+}
+
+// Merge adds what another run showed.
+func (p *Profile) Merge(other Profile) {
+	p.Steps, p.Lull = max(p.Steps, other.Steps), max(p.Lull, other.Lull)
+	p.Chooses = p.Chooses || other.Chooses
+	index := make(map[uint32]int, len(p.Sites))
+	for i, s := range p.Sites {
+		index[s.Site] = i
+	}
+	for _, s := range other.Sites {
+		if i, known := index[s.Site]; known {
+			p.Sites[i].Count = max(p.Sites[i].Count, s.Count)
+		} else {
+			p.Sites = append(p.Sites, s)
+		}
+	}
+}
+
+// Search is all that decides a numbered series of runs.
+type Search struct {
+	Strategy string
+	Seed     uint64
+	Stall    int64
+	Profile  Profile
+}

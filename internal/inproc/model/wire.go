@@ -1,0 +1,154 @@
+package model
+
+// PipesVariable names the environment variable that makes a hooked test binary a worker. It holds
+// the descriptors to read from and to write to, separated by a comma.
+const PipesVariable = "RACEREPRO_WORKER_PIPES"
+
+// Setup is the first message to a worker.
+type Setup struct {
+	// Test is the top-level test to run. If it is empty, the worker lists the tests.
+	Test string
+	// Call is the call of package sched to explore. If its N is 0, the whole test is explored.
+	Call Call
+	// Earlier holds the results of the calls that the test makes before it reaches Call.
+	Earlier []Call
+	// Roots are the folders of the user's code.
+	Roots []string
+	// Epoch is the wall-clock time at which the process starts, in Unix nanoseconds.
+	Epoch int64
+}
+
+// Call is the Nth call of sched.Explore, sched.Find or prop.Check in a test or subtest, from 1.
+type Call struct {
+	Test   string
+	N      int
+	Result string
+}
+
+// The parts that a call of package sched can play in a hooked binary.
+const (
+	RoleSearch = ""       // this process is no worker, so the call leads a search
+	RoleServed = "served" // the call's body has been explored here
+	RolePassed = "passed" // the worker is on its way to another call
+)
+
+// Hello is a worker's first message.
+type Hello struct {
+	// Tests and Others, which are examples and fuzz tests, answer a request for a list.
+	Tests, Others []string
+	Problem       string
+}
+
+// Job asks a worker for one run of Schedule, or for Count runs of Search.
+type Job struct {
+	Schedule Schedule
+	Detail   Detail
+
+	Search               Search
+	First, Stride, Count int
+
+	// Counting asks for every finding of every run, not only the first of each.
+	Counting bool
+
+	// Input is handed to the body.
+	Input []byte
+	// Limit bounds the real time of one run, in nanoseconds.
+	Limit int64
+}
+
+// Detail says how much of a run to describe.
+type Detail uint8
+
+// The levels of detail. Traced includes Recorded.
+const (
+	Bare Detail = iota
+	Profiled
+	Recorded
+	Traced
+)
+
+// Reply answers a Job.
+type Reply struct {
+	// Outcome describes the last run made.
+	Outcome Outcome
+	// News holds the runs of a series that showed something that the ones before had not.
+	News  []News
+	Runs  int
+	Steps int64
+	// Spent asks for a new process: this one is too full of what earlier runs left behind.
+	Spent bool
+}
+
+// News is what one run added.
+type News struct {
+	// Runs and Steps count from the start of the job, this run included.
+	Runs  int
+	Steps int64
+	Facts
+}
+
+// Facts is what a search needs to know of a run.
+type Facts struct {
+	Findings []Finding
+	// Ended identifies the go statements whose goroutines all ended.
+	Ended    []uint64
+	Observed []string
+	// Passed says that the test returned without failing, and Skipped that it skipped itself.
+	Passed, Skipped bool
+	// Unfinished says why the run was given up, Uncontrolled why the test cannot be controlled, and
+	// Inexact why the run may not repeat.
+	Unfinished, Uncontrolled, Inexact Remark
+	// Foreign says that the run met a goroutine of an earlier one.
+	Foreign bool
+	// Nested says that the test calls package sched.
+	Nested bool
+}
+
+// Remark is a reason, and the place that it refers to.
+type Remark struct {
+	Text string
+	At   Frame
+}
+
+// Outcome describes one run.
+type Outcome struct {
+	Facts
+	// Returned says that the test got to its end, passing or not.
+	Returned    bool
+	Steps       int
+	Fingerprint uint64
+	// UserPrint covers only the steps in the user's own code, in any order.
+	UserPrint uint64
+	// Worldly says that the program made system calls or read the clock, and Syscalls the former.
+	Worldly, Syscalls bool
+	// Unlisted names a choice that the run made without being able to list the alternatives.
+	Unlisted string
+
+	Profile Profile
+	Record  Record
+	Trace   Trace
+	Log     GuideLog
+}
+
+// Record is a run in the forms that replay and shrinking need.
+type Record struct {
+	Departures          []Departure
+	Segments            []Segment
+	Preemptions, Stalls int
+	// Stalled is the virtual time that the stalls took, in nanoseconds.
+	Stalled int64
+	// Trail holds 12 bits of the fingerprint after each Marked step.
+	Trail []uint16
+	Logs  []string
+}
+
+// Marked reports whether a trail has an entry for a step, counted from 1. Every step of an
+// ordinary run has one; a very long run's thin out, to keep its recording small.
+func Marked(step int) bool {
+	const dense = 4096
+	stride := 1
+	for span := dense; span < step; span *= 4 {
+		stride = span / 64
+	}
+	return step%stride == 0
+}

@@ -1,0 +1,39 @@
+package strategy
+
+import (
+	"math/bits"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Dice is a SplitMix64 generator. Seeds printed in old logs depend on its sequence.
+type Dice uint64
+
+// Mix scrambles x.
+func Mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Roll returns 64 random bits.
+func (d *Dice) Roll() uint64 {
+	*d += 0x9e3779b97f4a7c15
+	return Mix(uint64(*d))
+}
+
+// Below returns a number from 0 to n-1.
+func (d *Dice) Below(n int) int {
+	high, _ := bits.Mul64(d.Roll(), uint64(n))
+	return int(high)
+}
+
+// OneIn is true once in n times.
+func (d *Dice) OneIn(n int) bool { return d.Below(n) == 0 }
+
+// Choose picks any alternative.
+func (d *Dice) Choose(_ model.Place, n int) int { return d.Below(n) }
+
+// stallOdds returns the n for which a run should stall once in n chances. The chances come in
+// bursts, while a timer is near, so runs differ widely in how eager they are.
+func (d *Dice) stallOdds(steps int) int { return 2 << d.Below(bits.Len(uint(steps)|8)) }

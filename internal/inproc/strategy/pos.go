@@ -1,0 +1,57 @@
+package strategy
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// pos is partial order sampling (Yuan, Yang and Gu, 2018): each pending operation has a random
+// priority, drawn again when a conflicting operation happens.
+type pos struct {
+	ranking
+	stallOdds int
+	rivals    []*Task
+}
+
+// rivalLimit bounds the cost of a step: in a crowd, only the likeliest next ones are compared.
+const rivalLimit = 32
+
+func (p *pos) reset(s *model.Schedule) {
+	p.ranking.reset(s)
+	p.stallOdds = p.Dice.stallOdds(s.Steps)
+}
+
+func (p *pos) Ready(t *Task) {
+	t.priority = 0
+	p.ranking.Ready(t)
+}
+
+func (p *pos) Next(m *Moment) *Task {
+	if len(p.heap) == 0 {
+		return nil
+	}
+	if m.Fresh && m.Current != nil {
+		p.rank(m.Current, p.draw())
+	}
+	if m.CanStall && p.OneIn(p.stallOdds) {
+		return nil
+	}
+	next := p.heap[0]
+	if next.Object == 0 || !next.CanRun() {
+		return next
+	}
+	p.rivals = p.rivals[:0]
+	for _, t := range p.heap[1:min(len(p.heap), rivalLimit)] {
+		if t.Object == next.Object && (!onlyReads(t.Op) || !onlyReads(next.Op)) {
+			p.rivals = append(p.rivals, t)
+		}
+	}
+	for _, t := range p.rivals {
+		p.rank(t, p.draw())
+	}
+	return next
+}
+
+func onlyReads(op abi.Op) bool {
+	return op == abi.OpLoad || op == abi.OpRead || op == abi.OpMapLoad || op == abi.OpLen
+}

@@ -1,0 +1,93 @@
+package strategy
+
+import "github.com/racerepro/racerepro/internal/inproc/model"
+
+// ranking keeps the ready tasks in a heap, highest priority first.
+type ranking struct {
+	Dice
+	heap []*Task
+	// floor is the priority of the task demoted last. Fresh priorities lie above demotedBelow.
+	floor uint64
+	// turn counts down to the next demotion that keeps busy goroutines from starving the rest.
+	turn, turnLength int
+}
+
+const demotedBelow = 1 << 40
+
+func (r *ranking) reset(s *model.Schedule) {
+	r.Dice, r.heap, r.floor = Dice(s.Seed), r.heap[:0], demotedBelow
+	r.turnLength = max(turnLength, s.Steps)
+	r.turn = r.turnLength
+}
+
+func (r *ranking) draw() uint64 { return r.Roll() | demotedBelow }
+
+func (r *ranking) Ready(t *Task) {
+	if t.priority == 0 {
+		t.priority = r.draw()
+	}
+	r.heap = append(r.heap, t)
+	r.place(t, len(r.heap)-1)
+}
+
+func (r *ranking) Unready(t *Task) {
+	last := r.heap[len(r.heap)-1]
+	r.heap = r.heap[:len(r.heap)-1]
+	if last != t {
+		r.place(last, t.position)
+	}
+}
+
+// place moves t to where it belongs, starting from the vacant index i.
+func (r *ranking) place(t *Task, i int) {
+	heap := r.heap
+	for i > 0 && heap[(i-1)/2].priority < t.priority {
+		heap[i] = heap[(i-1)/2]
+		heap[i].position, i = i, (i-1)/2
+	}
+	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
+		if child+1 < len(heap) && heap[child+1].priority > heap[child].priority {
+			child++
+		}
+		if heap[child].priority <= t.priority {
+			break
+		}
+		heap[i] = heap[child]
+		heap[i].position, i = i, child
+	}
+	heap[i], t.position = t, i
+}
+
+func (r *ranking) rank(t *Task, priority uint64) {
+	t.priority = priority
+	r.place(t, t.position)
+}
+
+func (r *ranking) demote(t *Task) {
+	r.floor--
+	r.rank(t, r.floor)
+}
+
+// contested reports whether the current goroutine has just reached an operation before which
+// something else could happen. It also sees to fairness.
+func (r *ranking) contested(m *Moment) bool {
+	if !m.Fresh || m.Current == nil || len(r.heap) == 1 && !m.CanStall {
+		return false
+	}
+	if r.turn--; r.turn == 0 || m.Current.Spinning {
+		r.turn = r.turnLength
+		r.demote(m.Current)
+	}
+	return true
+}
+
+// top returns the task of the highest priority. Timers outrank those that have been demoted.
+func (r *ranking) top(m *Moment) *Task {
+	if len(r.heap) == 0 || m.CanStall && r.heap[0].priority < demotedBelow && !r.OneIn(16) {
+		return nil
+	}
+	return r.heap[0]
+}
+
+// Forget clears what an earlier run's strategy noted in t.
+func (t *Task) Forget() { t.priority = 0 }

@@ -1,0 +1,102 @@
+// Package strategy makes the choices of a run: who goes next, whether time passes, and which of
+// several alternatives an operation takes.
+package strategy
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Task is a goroutine as a strategy sees it.
+type Task struct {
+	abi.G
+	// Gate is the state of the mutex that its next operation needs, if any.
+	Gate *int32
+	// Site identifies the code of its next operation, by the innermost few calls.
+	Site uint32
+	// Spinning says that it keeps repeating operations that change nothing.
+	Spinning bool
+	// Waited is the operation in which it blocked, when Op is OpResume.
+	Waited abi.Op
+	// ID counts goroutines in order of birth. Slot is small, and unique among those alive.
+	ID, Slot int
+	Steps    int
+	// Path is set in recorded runs.
+	Path string
+
+	priority uint64
+	position int
+}
+
+// CanRun reports whether t's next operation can start.
+func (t *Task) CanRun() bool { return t.Gate == nil || *t.Gate&1 == 0 }
+
+// Moment is the state of a run between two steps.
+type Moment struct {
+	// Current took the last step and is ready for another, or is nil.
+	Current *Task
+	// Fresh is true the first time that a strategy is asked at this moment.
+	Fresh bool
+	// CanStall says that a timer is near enough to fire before the next step.
+	CanStall bool
+	// Slot belongs to whoever took the last step, and Streak counts its steps in a row.
+	Slot, Streak int
+	// Place identifies the last step, in recorded runs.
+	Place model.Place
+}
+
+// turnLength is the longest that the default policy lets one goroutine run.
+const turnLength = 4096
+
+// Continues reports whether the default policy stays with the current goroutine.
+func (m *Moment) Continues() bool {
+	t := m.Current
+	return t != nil && t.CanRun() && t.Op != abi.OpYield && !t.Spinning && m.Streak%turnLength != 0
+}
+
+// Strategy makes a run's choices.
+type Strategy interface {
+	// Ready and Unready add a task to those that Next picks from, and take it away.
+	Ready(t *Task)
+	Unready(t *Task)
+	// Next picks a ready task, or nil to let time pass. It may return nil only if m.CanStall, or if
+	// no task can run. If it picks one that cannot run, that one is made unready and it is asked again.
+	Next(m *Moment) *Task
+	// Choose picks one of n alternatives. The place is set in recorded runs.
+	Choose(at model.Place, n int) int
+}
+
+// Set holds one strategy of each kind, so that runs can reuse their memory.
+type Set struct {
+	roundRobin RoundRobin
+	random     random
+	pct        pct
+	pos        pos
+	sites      sites
+}
+
+// For returns the strategy that s names, ready for a new run.
+func (set *Set) For(s *model.Schedule) Strategy {
+	switch s.Strategy {
+	case model.Random:
+		set.random.reset(s)
+		return &set.random
+	case model.PCT:
+		set.pct.reset(s)
+		return &set.pct
+	case model.POS:
+		set.pos.reset(s)
+		return &set.pos
+	case model.Sites:
+		set.sites.reset(s)
+		return &set.sites
+	case model.Script:
+		return newScript(s)
+	case model.Plan:
+		return newPlan(s)
+	case model.Guide:
+		return newGuide(s)
+	}
+	set.roundRobin.reset()
+	return &set.roundRobin
+}

@@ -1,0 +1,102 @@
+// Package worker turns a hooked test binary into a process that makes runs for a search.
+//
+// It is inert unless the environment holds model.PipesVariable, and the binary then behaves like
+// any other test binary.
+package worker
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/engine"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+var (
+	conn  *model.Conn
+	setup *model.Setup
+)
+
+func init() { abi.Engine.Boot = boot }
+
+func boot() {
+	pipes, ok := os.LookupEnv(model.PipesVariable)
+	if !ok {
+		return
+	}
+	// A test that runs its own binary again must get an ordinary process.
+	must(os.Unsetenv(model.PipesVariable))
+	var in, out uintptr
+	_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)
+	must(err)
+	keepFromChildren(in)
+	keepFromChildren(out)
+	conn = model.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
+	setup, err = model.Receive[model.Setup](conn)
+	must(err)
+	engine.Boot(setup)
+}
+
+// must ends a worker that has lost its search.
+func must(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "racerepro worker:", err)
+		os.Exit(2)
+	}
+}
+
+// Test returns the one top-level test that this process is for, if it is a worker.
+func Test() (name string, ok bool) {
+	if setup == nil {
+		return "", false
+	}
+	return setup.Test, true
+}
+
+// List is told which tests match the flags, and passes that on if the search asked for it.
+func List(tests, others []string) {
+	if setup.Test == "" {
+		engine.API.Unobserved(func() { must(model.Send(conn, &model.Hello{Tests: tests, Others: others})) })
+	}
+}
+
+// ExploresTest reports whether the whole test is explored, not a call of package sched inside it.
+func ExploresTest() bool { return setup.Call.N == 0 }
+
+// Role says what the nth call of package sched in a test is to do, and whether it is to call Serve.
+func Role(test string, n int) (role, earlier string, serve bool) {
+	switch {
+	case setup == nil:
+		return model.RoleSearch, "", false
+	case engine.InRun():
+		engine.Nested()
+	case test == setup.Call.Test && n == setup.Call.N:
+		return model.RoleServed, "", true
+	}
+	for _, call := range setup.Earlier {
+		if call.Test == test && call.N == n {
+			earlier = call.Result
+		}
+	}
+	return model.RolePassed, earlier, false
+}
+
+// Serve makes runs of body until the search has no more jobs.
+func Serve(atomicsHooked bool, body func(input []byte)) {
+	engine.Serve(func() {
+		var hello model.Hello
+		if !atomicsHooked {
+			hello.Problem = "atomic operations are not hooked: a -gcflags value has replaced racerepro's own"
+		}
+		must(model.Send(conn, &hello))
+		s := server{seen: map[uint64]bool{}}
+		s.body = func() { body(s.input) }
+		for {
+			job, err := model.Receive[model.Job](conn)
+			if err != nil || model.Send(conn, s.do(job)) != nil {
+				return
+			}
+		}
+	})
+}

@@ -1,0 +1,184 @@
+// Package proc runs hooked test binaries: as workers that make controlled runs, or the plain way.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Program is a hooked test binary, and what it is to run.
+type Program struct {
+	Binary, Dir string
+	Args, Env   []string
+	Setup       model.Setup
+	// Source is GOROOT/src.
+	Source string
+	// Scratch is a folder for the processes' output and temporary files.
+	Scratch string
+	// CoverDir, if set, receives the workers' coverage counters.
+	CoverDir string
+}
+
+func (p *Program) classifier() model.Classifier {
+	return model.Classifier{Source: p.Source, Roots: p.Setup.Roots}
+}
+
+// process is one start of a program.
+type process struct {
+	cmd *exec.Cmd
+	// dir holds its output and its temporary folder.
+	dir    string
+	output *os.File
+	exited chan struct{}
+}
+
+func (p *Program) prepare(args, env []string) (*process, error) {
+	dir, err := os.MkdirTemp(p.Scratch, "")
+	if err != nil {
+		return nil, err
+	}
+	// A file, unlike a pipe, holds all that a run wrote by the time its reply arrives.
+	output, err := os.OpenFile(filepath.Join(dir, "output"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
+	// Runs that are abandoned half way cannot remove their temporary files.
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + dir}, env)
+	isolate(cmd)
+	return &process{cmd: cmd, dir: dir, output: output, exited: make(chan struct{})}, nil
+}
+
+func (p *process) start() error {
+	if err := p.cmd.Start(); err != nil {
+		p.remove()
+		return fmt.Errorf("cannot start the test binary: %w", err)
+	}
+	go func() {
+		_ = p.cmd.Wait() // the status is read from ProcessState
+		close(p.exited)
+	}()
+	return nil
+}
+
+// await reports whether the process ended within d.
+func (p *process) await(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-p.exited:
+		return true
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// dump ends a stuck process in a way that makes it print its goroutines.
+func (p *process) dump() {
+	if !quit(p.cmd.Process) || !p.await(context.Background(), 2*time.Second) {
+		p.kill()
+	}
+}
+
+func (p *process) kill() {
+	select {
+	case <-p.exited:
+	default:
+		killTree(p.cmd.Process)
+		<-p.exited
+	}
+}
+
+func (p *process) remove() {
+	// Whatever stays goes with the scratch folder.
+	_ = p.output.Close()
+	_ = os.RemoveAll(p.dir)
+}
+
+// takeOutput returns the beginning and the end of what was written since the last call.
+func (p *process) takeOutput() string {
+	const kept = 128 << 10
+	size, err := p.output.Seek(0, io.SeekEnd)
+	if err != nil || size == 0 {
+		return ""
+	}
+	read := func(from, to int64) string {
+		part := make([]byte, to-from)
+		n, _ := p.output.ReadAt(part, from) // a short read only shortens the report
+		return string(part[:n])
+	}
+	text := read(0, min(size, 2*kept))
+	if size > 2*kept {
+		text = text[:min(kept, len(text))] + "\n...\n" + read(size-kept, size)
+	}
+	_ = os.Truncate(p.output.Name(), 0) // if this fails, the output repeats
+	return text
+}
+
+// PlainRun is the result of running a test as go test would.
+type PlainRun struct {
+	Output          string
+	Passed, Skipped bool
+	TimedOut, Died  bool
+	// Stuck is where it was when it timed out.
+	Stuck model.Frame
+}
+
+// Plain runs the test that p's arguments select once, uncontrolled.
+func (p *Program) Plain(ctx context.Context, limit time.Duration, env ...string) (PlainRun, error) {
+	process, err := p.prepare([]string{"-test.paniconexit0", "-test.v"}, env)
+	if err != nil {
+		return PlainRun{}, err
+	}
+	if err := process.start(); err != nil {
+		return PlainRun{}, err
+	}
+	defer process.remove()
+	var run PlainRun
+	if !process.await(ctx, limit) {
+		if ctx.Err() != nil {
+			if !interrupt(process.cmd.Process) || !process.await(context.Background(), time.Second) {
+				process.kill()
+			}
+			return run, ctx.Err()
+		}
+		run.TimedOut = true
+		process.dump()
+	}
+	run.Output, run.Passed = process.takeOutput(), process.cmd.ProcessState.Success()
+	run.Skipped = run.Passed && strings.Contains(run.Output, "--- SKIP: "+p.Setup.Test+" (")
+	run.Died = !run.Passed && !run.TimedOut && !strings.Contains(run.Output, "--- FAIL: ")
+	if run.TimedOut {
+		run.Stuck = runningStack(run.Output, p.classifier()).Site()
+	}
+	return run, nil
+}
+
+// List returns the tests, and the examples and fuzz tests, that p's arguments select.
+func (p Program) List(ctx context.Context, limit time.Duration) (tests, others []string, err error) {
+	p.Setup.Test = ""
+	w, err := p.Start(ctx, NewEpoch(), limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	w.Close()
+	return w.hello.Tests, w.hello.Others, nil
+}
+
+// AsDeath returns the death that err reports, or nil.
+func AsDeath(err error) *Death {
+	death, _ := errors.AsType[*Death](err)
+	return death
+}

@@ -1,0 +1,188 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Worker is a process that makes controlled runs, one job at a time.
+type Worker struct {
+	// Epoch is the wall-clock time at which its virtual clock began.
+	Epoch int64
+	// Output is what the test wrote during the last job.
+	Output string
+
+	program       *Program
+	process       *process
+	jobs, replies *os.File
+	conn          *model.Conn
+	hello         *model.Hello
+}
+
+// Death is the error of a worker that exited or stopped answering.
+type Death struct {
+	// Hung says that it had to be ended, and Killed that something else ended it.
+	Hung, Killed bool
+	// Clean says that it exited with status 0.
+	Clean bool
+	// Reason is the runtime's last words, or the exit status.
+	Reason, Output string
+	Stack          model.Stack
+}
+
+func (d *Death) Error() string { return d.Reason }
+
+var epochs atomic.Int64
+
+// NewEpoch returns a time just past. It lies early in its second, so that few runs cross into the
+// next, and differs between workers, since programs make unique names from the clock.
+func NewEpoch() int64 {
+	unique := (int64(os.Getpid())*7919 + epochs.Add(1)*104_729) % 300_000
+	return time.Now().Truncate(time.Second).Add(-900*time.Millisecond + time.Duration(unique)*time.Microsecond).UnixNano()
+}
+
+// raceOptions makes the race detector report a race in every run, and not pause at exit.
+const raceOptions = "suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0 halt_on_error=0 log_path=stderr strip_path_prefix="
+
+// Start returns a worker that is ready for jobs. It waits up to limit for init and TestMain.
+func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (*Worker, error) {
+	process, err := p.prepare(nil, []string{"GOTRACEBACK=all", "GORACE=" + raceOptions})
+	if err != nil {
+		return nil, err
+	}
+	if p.CoverDir != "" {
+		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.gocoverdir="+process.dir)
+	}
+	theirJobs, jobs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, theirJobs.Close(), jobs.Close())
+	}
+	process.cmd.Env = append(process.cmd.Env, model.PipesVariable+"="+passPipes(process.cmd, theirJobs, theirReplies))
+	if err := errors.Join(process.start(), theirJobs.Close(), theirReplies.Close()); err != nil {
+		return nil, errors.Join(err, jobs.Close(), replies.Close())
+	}
+	w := &Worker{Epoch: epoch, program: p, process: process, jobs: jobs, replies: replies, conn: model.NewConn(replies, jobs)}
+	setup := p.Setup
+	setup.Epoch = epoch
+	if w.hello, err = exchange[model.Hello](ctx, w, &setup, limit); err != nil {
+		return nil, err
+	}
+	if w.hello.Problem != "" {
+		w.Kill()
+		return nil, errors.New(w.hello.Problem)
+	}
+	return w, nil
+}
+
+// Do carries out a job. After an error the worker is gone.
+func (w *Worker) Do(ctx context.Context, job *model.Job) (*model.Reply, error) {
+	// The engine gives up on a run by itself, unless that has no scheduling points.
+	const grace = 1500 * time.Millisecond
+	reply, err := exchange[model.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
+	if err != nil {
+		return nil, err
+	}
+	w.describeRaces(reply.Outcome.Findings)
+	for _, news := range reply.News {
+		w.describeRaces(news.Findings)
+	}
+	return reply, nil
+}
+
+func exchange[Answer, Question model.Message](ctx context.Context, w *Worker, question *Question, limit time.Duration) (*Answer, error) {
+	var hung atomic.Bool
+	watchdog := time.AfterFunc(limit, func() {
+		hung.Store(true)
+		w.process.dump()
+	})
+	defer watchdog.Stop()
+	defer context.AfterFunc(ctx, w.process.kill)()
+	var answer *Answer
+	err := model.Send(w.conn, question)
+	if err == nil {
+		answer, err = model.Receive[Answer](w.conn)
+	}
+	if err == nil && watchdog.Stop() {
+		w.Output = w.process.takeOutput()
+		return answer, nil
+	}
+	defer w.Kill()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	w.process.await(ctx, 3*time.Second)
+	w.process.kill()
+	return nil, w.death(hung.Load())
+}
+
+func (w *Worker) death(hung bool) *Death {
+	state := w.process.cmd.ProcessState
+	d := &Death{Hung: hung, Killed: !hung && wasKilled(state), Clean: state.Success(), Output: w.process.takeOutput()}
+	d.Stack, d.Reason = runningStack(d.Output, w.program.classifier()), "the test process ended: "+state.String()
+	if hung {
+		d.Reason = "it ran without reaching a scheduling point"
+		return d
+	}
+	for line := range strings.Lines(d.Output) {
+		for _, start := range []string{"fatal error: ", "panic: ", "SIGSEGV: ", "SIGABRT: ", "SIGBUS: "} {
+			if strings.HasPrefix(line, start) {
+				d.Reason = strings.TrimSpace(line)
+				return d
+			}
+		}
+	}
+	return d
+}
+
+// Finding describes the death as a crash.
+func (d *Death) Finding() model.Finding {
+	f := model.Finding{Kind: model.Crash, Message: d.Reason, Parties: []model.Party{{Role: model.Fails, ID: -1, Stack: d.Stack}}}
+	f.Blame(d.Stack.Site())
+	return f
+}
+
+// Close lets the worker finish its TestMain, which may have things to clean up.
+func (w *Worker) Close() {
+	const patience = 5 * time.Second
+	_ = w.jobs.Close() // the end of the jobs is the signal
+	if w.process.await(context.Background(), patience) && w.program.CoverDir != "" {
+		w.deliverCoverage()
+	}
+	w.Kill()
+}
+
+// Kill ends the worker at once.
+func (w *Worker) Kill() {
+	w.process.kill()
+	_, _ = w.jobs.Close(), w.replies.Close() // either may be closed already
+	w.process.remove()
+}
+
+func (w *Worker) deliverCoverage() {
+	entries, _ := os.ReadDir(w.process.dir) // without counters, the report is merely lower
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "covcounters.") {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(w.process.dir, entry.Name()))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(w.program.CoverDir, entry.Name()), content, 0o600)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "racerepro: coverage of explored runs is lost:", err)
+		}
+	}
+}

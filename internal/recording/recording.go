@@ -1,0 +1,210 @@
+// Package recording reads and writes the files and the seed tokens from which a run is replayed.
+package recording
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/search"
+)
+
+// Format is the version that this package writes, and the newest that it reads.
+const Format = 1
+
+// Recording is one failing run. docs/recordings.md describes the fields.
+type Recording struct {
+	Format int `json:"format"`
+	Subject
+	Stall   Duration `json:"stall"`
+	Finding Finding  `json:"finding"`
+	// Report is what was printed when it was found.
+	Report []string `json:"report"`
+
+	Start    time.Time   `json:"start"`
+	Random   uint64      `json:"random,string"`
+	Patience int         `json:"patience,omitempty"`
+	Schedule []Departure `json:"schedule"`
+	// Seed stands in for Schedule when the process died before it could report one.
+	Seed string `json:"seed,omitempty"`
+
+	Preemptions int      `json:"preemptions"`
+	Exact       bool     `json:"exact"`
+	Inexact     string   `json:"inexact,omitempty"`
+	Steps       int      `json:"steps"`
+	Fingerprint string   `json:"fingerprint"`
+	Trail       []string `json:"trail"`
+}
+
+// Subject is the code that a recording runs, and how that is built.
+type Subject struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	Call
+	Race    bool   `json:"race"`
+	Mem     bool   `json:"mem"`
+	Tags    string `json:"tags"`
+	Short   bool   `json:"short,omitempty"`
+	Verbose bool   `json:"verbose,omitempty"`
+	// Run and Skip are the flags of those names, where they select subtests.
+	Run  string `json:"run,omitempty"`
+	Skip string `json:"skip,omitempty"`
+}
+
+// Call identifies a call of package sched.
+type Call struct {
+	// Subtest is the name of the subtest that makes the call, without that of the test.
+	Subtest string `json:"subtest,omitempty"`
+	// N counts the calls in that test or subtest, from 1. It is 0 if the whole test was explored.
+	N int `json:"call,omitempty"`
+	// Input is what rapid drew, for prop.Check.
+	Input []byte `json:"input,omitempty"`
+	// Earlier holds what the test's earlier calls of sched.Find returned.
+	Earlier []Earlier `json:"earlier,omitempty"`
+}
+
+// Earlier is the result of a call, as JSON.
+type Earlier struct {
+	Test   string `json:"test"`
+	N      int    `json:"call"`
+	Result string `json:"result"`
+}
+
+// Name returns the full name of the test or subtest.
+func (s *Subject) Name() string {
+	if s.Subtest == "" {
+		return s.Test
+	}
+	return s.Test + "/" + s.Subtest
+}
+
+// Finding is what went wrong.
+type Finding struct {
+	Kind      string   `json:"kind"`
+	Severity  string   `json:"severity"`
+	Message   string   `json:"message"`
+	Functions []string `json:"functions"`
+}
+
+// Departure is a decision that differs from the default policy's.
+type Departure struct {
+	Goroutine string `json:"goroutine"`
+	Site      string `json:"site"`
+	Op        string `json:"op"`
+	Nth       int    `json:"nth"`
+	Pick      int    `json:"pick,omitempty"`
+	Stalls    int    `json:"stalls,omitempty"`
+	Run       string `json:"then,omitempty"`
+}
+
+// Duration is written as in "100ms".
+type Duration time.Duration
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}
+
+// The severities.
+const (
+	Failure = "failure"
+	Warning = "warning"
+)
+
+// Fingerprint formats a run's hash.
+func Fingerprint(hash uint64) string { return fmt.Sprintf("%016x", hash) }
+
+// New describes a finding. The caller adds the texts.
+func New(subject Subject, f *search.Found, stall time.Duration) *Recording {
+	r := &Recording{
+		Format: Format, Subject: subject, Stall: Duration(max(stall, time.Duration(f.Schedule.Stall))),
+		Finding: Finding{Kind: f.Kind, Severity: Warning, Functions: append([]string{}, f.Functions...)},
+		Start:   time.Unix(0, f.Run.Epoch).UTC(), Random: f.Schedule.Seed, Patience: f.Schedule.Patience,
+		Schedule: departures(f.Schedule.Departures), Preemptions: f.Run.Record.Preemptions, Exact: f.Inexact.Text == "",
+		Steps: f.Run.Steps, Fingerprint: Fingerprint(f.Run.Fingerprint), Trail: encodeTrail(f.Run.Record.Trail),
+	}
+	if f.Failure {
+		r.Finding.Severity = Failure
+	}
+	if f.Schedule.Strategy != model.Script {
+		r.Seed = Token{Schedule: f.Schedule, Epoch: f.Run.Epoch}.String()
+	}
+	return r
+}
+
+func departures(all []model.Departure) []Departure {
+	list := make([]Departure, len(all))
+	for i, d := range all {
+		list[i] = Departure{d.Goroutine, d.Site, d.What, d.Nth, d.Pick, d.Stalls, d.Run}
+	}
+	return list
+}
+
+func modelDepartures(all []Departure) []model.Departure {
+	var list []model.Departure
+	for _, d := range all {
+		place := model.Place{Goroutine: d.Goroutine, Site: d.Site, What: d.Op, Nth: d.Nth}
+		list = append(list, model.Departure{Place: place, Pick: d.Pick, Stalls: d.Stalls, Run: d.Run})
+	}
+	return list
+}
+
+// Known returns the recording, which has been validated, as a schedule to run.
+func (r *Recording) Known(file string) search.Known {
+	finding := model.Finding{Kind: r.Finding.Kind, Functions: r.Finding.Functions}
+	trail, _ := decodeTrail(r.Trail) // validated
+	k := search.Known{
+		File: file, Epoch: r.Start.UnixNano(),
+		Expected: search.Expected{Key: finding.Key(), Steps: r.Steps, Trail: trail},
+		Schedule: model.Schedule{Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience, Departures: modelDepartures(r.Schedule)},
+	}
+	if token, err := ParseToken(r.Seed); err == nil {
+		k.Schedule = token.Schedule
+	}
+	return k
+}
+
+// FileName is the same for every recording of one finding, so that a newer one replaces an older.
+func (r *Recording) FileName() string {
+	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags)
+	return r.Finding.Kind + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
+}
+
+// A trail is written as two letters per entry, 48 entries to a line.
+const (
+	trailLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	trailLine    = 48
+)
+
+func encodeTrail(trail []uint16) []string {
+	lines := []string{}
+	for part := range slices.Chunk(trail, trailLine) {
+		var line []byte
+		for _, entry := range part {
+			line = append(line, trailLetters[entry>>6&63], trailLetters[entry&63])
+		}
+		lines = append(lines, string(line))
+	}
+	return lines
+}
+
+func decodeTrail(lines []string) ([]uint16, bool) {
+	text := strings.Join(lines, "")
+	trail := make([]uint16, 0, len(text)/2)
+	for ; len(text) >= 2; text = text[2:] {
+		high, low := strings.IndexByte(trailLetters, text[0]), strings.IndexByte(trailLetters, text[1])
+		if high < 0 || low < 0 {
+			return nil, false
+		}
+		trail = append(trail, uint16(high<<6|low))
+	}
+	return trail, text == ""
+}

@@ -1,0 +1,308 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/search"
+)
+
+// Explanation is a finding in words.
+type Explanation struct {
+	Headline string
+	// Head says what went wrong, Story which steps led to it, and Tail what the test printed.
+	Head, Story, Tail []string
+	// At is the line most to blame.
+	At    model.Frame
+	Names []string
+}
+
+// Lines returns the whole report.
+func (e *Explanation) Lines() []string {
+	lines := slices.Clone(e.Head)
+	for _, part := range [][]string{e.Story, e.Tail} {
+		if len(part) > 0 {
+			lines = append(append(lines, ""), part...)
+		}
+	}
+	return lines
+}
+
+// These keep a report, with its title and replay lines, within 40 lines.
+const mostParties, mostMessageLines, mostFrames, reportLines = 6, 12, 3, 32
+
+type explainer struct {
+	*Sources
+	finding *model.Finding
+	trace   *model.Trace
+	names   []string
+}
+
+// Explain describes a finding and the run that shows it.
+func Explain(f *model.Finding, run *search.Run, sources *Sources) *Explanation {
+	x := &explainer{Sources: sources, finding: f, trace: &run.Trace, names: Names(&run.Trace, f.Parties)}
+	message := messageLines(sources.Scrub(f.Message))
+	e := &Explanation{Headline: x.headline(message), Names: x.names}
+	e.Head = append(abridge(message, mostMessageLines), x.parties()...)
+	if stalled := time.Duration(run.Record.Stalled); run.Record.Stalls > 0 {
+		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
+	} else if f.Stalled && f.Kind == model.Assertion {
+		e.Head = append(e.Head, "needs a stall: a timer fires while goroutines are busy")
+	}
+	if len(f.Parties) > 0 {
+		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())
+	}
+	e.Tail = x.printed(run)
+	e.Story = x.story(max(reportLines-len(e.Head)-len(e.Tail), 12))
+	return e
+}
+
+func roughly(d time.Duration) time.Duration {
+	if d >= 950*time.Microsecond {
+		return d.Round(100 * time.Microsecond)
+	}
+	return d.Round(time.Microsecond)
+}
+
+var testifyLabel = regexp.MustCompile(`^(Error Trace|Error|Test|Messages):\s*`)
+
+// messageLines tidies a message. Of testify's, it drops the parts that a report says anyway.
+func messageLines(message string) []string {
+	var lines []string
+	label := ""
+	for line := range strings.Lines(message) {
+		line = strings.TrimSpace(line)
+		if match := testifyLabel.FindStringSubmatch(line); match != nil && strings.Contains(message, "Error Trace:") {
+			label, line = match[1], line[len(match[0]):]
+		}
+		switch {
+		case line == "" || label == "Error Trace" || label == "Test":
+		case len(lines) == 1 && label == "Error" && strings.HasSuffix(lines[0], ":") && !strings.Contains(lines[0], " "):
+			lines[0] += " " + line
+		default:
+			lines = append(lines, clip(line, 400))
+		}
+	}
+	return lines
+}
+
+func abridge(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most-1:most-1], fmt.Sprintf("... %d more lines", len(lines)-most+1))
+}
+
+func (x *explainer) headline(message []string) string {
+	var places []string
+	for _, p := range x.finding.Parties {
+		if !p.Bystander && len(places) < mostFrames {
+			places = append(places, x.name(p)+" at "+Location(cmp.Or(p.Stack.Site(), p.Spawn.Site())))
+		}
+	}
+	if len(message) == 0 {
+		return x.finding.Kind
+	}
+	first := message[0]
+	for i := 1; i < min(len(message), 3) && strings.HasSuffix(message[0], ":"); i++ {
+		first += " " + message[i]
+	}
+	if x.finding.Kind == model.Assertion || len(places) == 0 {
+		return first
+	}
+	return first + ": " + strings.Join(places, ", ")
+}
+
+func (x *explainer) name(p model.Party) string {
+	if 0 <= p.ID && p.ID < len(x.names) {
+		return x.names[p.ID]
+	}
+	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn))
+}
+
+// parties says what each goroutine involved is doing. Those that do the same are counted.
+func (x *explainer) parties() []string {
+	var rows [][]string
+	var said []string
+	others := map[string]int{}
+	for _, p := range x.finding.Parties {
+		lines := x.describe(p)
+		if slices.Contains(said, lines[0]) && p.Role != model.Reads && p.Role != model.Writes || len(said) == mostParties {
+			others[lines[0]]++
+			continue
+		}
+		said = append(said, lines[0])
+		rows = append(rows, []string{x.name(p), lines[0]})
+		for _, line := range lines[1:] {
+			rows = append(rows, []string{"", line})
+		}
+	}
+	for _, row := range rows {
+		if n := others[row[1]]; n > 0 {
+			delete(others, row[1])
+			row[0] += fmt.Sprintf(" and %d more", n)
+		}
+	}
+	lines := align(rows)
+	if len(others) > 0 {
+		lines = append(lines, "... and others")
+	}
+	return lines
+}
+
+// describe returns what p does, then any further lines of its stack.
+func (x *explainer) describe(p model.Party) []string {
+	var phrases []string
+	for _, h := range p.Holds {
+		if h.Stack.Site().Origin >= min(p.Stack.Site().Origin, model.Dependency) || x.wanted(h.Lock) {
+			phrases = append(phrases, fmt.Sprintf("holds %s (%s)", x.lockName(h.Stack, h.Shared), Location(h.Stack.Site())))
+		}
+	}
+	site := p.Stack.Site()
+	at := fmt.Sprintf("%s (%s)", cmp.Or(x.text(site), site.Func), Location(site))
+	var more []string
+	switch {
+	case p.Role == model.Exited:
+		phrases = append(phrases, "has returned")
+	case p.Role == model.Nests:
+		phrases = append(phrases, fmt.Sprintf("then takes %s (%s)", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site)))
+	case p.Role == model.Waits && p.Lock != 0:
+		phrases = append(phrases, fmt.Sprintf("waits for %s (%s)%s", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site), x.heldBy(p)))
+		more = x.callers(p, 1)
+	case site.File == "":
+		phrases = append(phrases, "has no stack to show")
+	case p.Role == model.Waits:
+		phrases = append(phrases, "waits at "+at+inside(p.Stack))
+	default:
+		verb := map[model.Role]string{model.Fails: "at", model.Spins: "loops at", model.Reads: "reads at", model.Writes: "writes at"}[p.Role]
+		phrases, more = append(phrases, verb+" "+at), x.callers(p, mostFrames-1)
+	}
+	if started := p.Spawn.Site(); x.finding.Kind == model.Leak && started.File != "" {
+		more = append(more, fmt.Sprintf("started by %s (%s)", x.text(started), Location(started)))
+	}
+	return append([]string{strings.Join(phrases, ", ")}, more...)
+}
+
+// callers lists the frames of the user's code that led to p's.
+func (x *explainer) callers(p model.Party, most int) []string {
+	site := p.Stack.Site()
+	var lines []string
+	for _, f := range p.Stack[slices.Index(p.Stack, site)+1:] {
+		if f.Origin == site.Origin && f.Origin >= model.Dependency && len(lines) < most && !p.Bystander && Location(f) != Location(site) {
+			lines = append(lines, fmt.Sprintf("from %s (%s)", cmp.Or(x.text(f), f.Func), Location(f)))
+		}
+	}
+	return lines
+}
+
+// inside names the library function in which a goroutine waits, where that is not plain from its own line.
+func inside(stack model.Stack) string {
+	site := stack.Site()
+	for _, f := range stack {
+		if f == site {
+			break
+		}
+		if f.Origin > model.Tool && !strings.Contains(f.File, "/runtime/") && !strings.Contains(f.File, "/sync/") && !strings.Contains(f.File, "/src/time/") {
+			return fmt.Sprintf(", in %s (%s)", f.Func, Location(f))
+		}
+	}
+	return ""
+}
+
+var lockCall = regexp.MustCompile(`([\pL_][\pL\pN_.\[\]]*)\.(?:(?:Try)?R?Lock|Do)\(`)
+
+func (x *explainer) lockName(stack model.Stack, shared bool) string {
+	name := "a lock"
+	if match := lockCall.FindStringSubmatch(x.text(stack.Site())); match != nil {
+		name = match[1]
+	} else if within := inside(stack); within != "" {
+		name += strings.TrimPrefix(within, ",")
+	}
+	if shared {
+		name += " for reading"
+	}
+	return name
+}
+
+func (x *explainer) wanted(lock int) bool {
+	return slices.ContainsFunc(x.finding.Parties, func(p model.Party) bool { return p.Lock == lock })
+}
+
+func (x *explainer) heldBy(waiter model.Party) string {
+	var holders, writers []string
+	onlyReaders := true
+	for _, p := range x.finding.Parties {
+		name := x.name(p)
+		if p.ID == waiter.ID {
+			name = "itself"
+		}
+		if i := slices.IndexFunc(p.Holds, func(h model.Held) bool { return h.Lock == waiter.Lock }); i >= 0 {
+			holders, onlyReaders = append(holders, name), onlyReaders && p.Holds[i].Shared
+		} else if p.Lock == waiter.Lock && p.Op == abi.OpWriteLock {
+			writers = append(writers, name)
+		}
+	}
+	switch {
+	case waiter.Op == abi.OpReadLock && onlyReaders && len(writers) > 0:
+		return ", behind the waiting writer " + writers[0]
+	case len(holders) > 0:
+		return ", held by " + strings.Join(holders, " and ")
+	}
+	return ""
+}
+
+// printed returns the end of the run's other logs and of its output.
+func (x *explainer) printed(run *search.Run) []string {
+	const most = 12
+	var lines []string
+	for _, log := range run.Record.Logs {
+		if strings.TrimSpace(log) != x.finding.Message {
+			lines = append(lines, messageLines(x.Scrub(log))...)
+		}
+	}
+	output := run.Output
+	if run.Death != nil {
+		output, _, _ = strings.Cut(output, "\ngoroutine ")
+	}
+	for line := range strings.Lines(raceReport.ReplaceAllString(output, "")) {
+		if line = strings.TrimSpace(line); line != "" && line != x.finding.Message {
+			lines = append(lines, clip(x.Scrub(line), 400))
+		}
+	}
+	if len(lines) > most {
+		lines = append([]string{fmt.Sprintf("... %d earlier lines, which replay -v shows", len(lines)-most+1)}, lines[len(lines)-most+1:]...)
+	}
+	for i := range lines {
+		lines[i] = "log: " + lines[i]
+	}
+	return lines
+}
+
+var raceReport = regexp.MustCompile(`(?s)={18}\nWARNING: DATA RACE.*?={18}\n`)
+
+// align pads each column but the last. A row of one cell stands apart from the columns.
+func align(rows [][]string) []string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], len([]rune(cell)))
+		}
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			lines[n] += fmt.Sprintf("%-*s  ", widths[i], cell)
+		}
+		lines[n] = strings.TrimRight(lines[n]+row[len(row)-1], " ")
+	}
+	return lines
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// functionName names a goroutine after the function that it runs, or where it was started.
+func functionName(stack, spawn model.Stack) string {
+	entry, started := stack.Entry(), spawn.Site()
+	if entry.Origin < started.Origin && entry.Origin < model.Dependency && started.Origin >= model.Dependency && entry.Func == "" {
+		return fmt.Sprintf("go@%d", started.Line)
+	}
+	name := entry.Func[strings.LastIndex(entry.Func, ")")+1:]
+	name = strings.TrimPrefix(name, ".")
+	if enclosing := model.Enclosing(name); enclosing != name && started.File == entry.File {
+		return fmt.Sprintf("%s@%d", enclosing, started.Line)
+	}
+	return cmp.Or(name, "goroutine")
+}
+
+// Names returns a distinct name for each goroutine of a trace.
+func Names(t *model.Trace, parties []model.Party) []string {
+	stacks := make([]model.Stack, len(t.Goroutines))
+	consider := func(id int, stack model.Stack) {
+		if 0 <= id && id < len(stacks) && stack.Entry().Origin > stacks[id].Entry().Origin {
+			stacks[id] = stack
+		}
+	}
+	for _, step := range t.Steps {
+		if best := stacks[step.Goroutine]; len(best) == 0 || best.Site().Origin < model.User {
+			consider(step.Goroutine, t.Stacks[step.Stack])
+		}
+	}
+	for _, p := range parties {
+		consider(p.ID, p.Stack)
+	}
+	names, count := make([]string, len(stacks)), map[string]int{}
+	for id, g := range t.Goroutines {
+		if names[id] = g.Name; g.Name == "" && !strings.Contains(g.Path, ".") && !strings.HasPrefix(g.Path, "deep") {
+			names[id] = g.Path
+		} else if g.Name == "" {
+			names[id] = functionName(stacks[id], t.Stacks[g.Spawn])
+		}
+		count[names[id]]++
+	}
+	seen := map[string]int{}
+	for id, name := range names {
+		if count[name] > 1 {
+			seen[name]++
+			names[id] = fmt.Sprintf("%s#%d", name, seen[name])
+		}
+	}
+	return names
+}

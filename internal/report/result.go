@@ -1,0 +1,86 @@
+// Package report says what a search found: as JSON for scripts, and as text for people.
+package report
+
+import "slices"
+
+// The verdicts.
+const (
+	Pass         = "pass"
+	Warn         = "warn"
+	Fail         = "fail"
+	Skip         = "skip"
+	Inconclusive = "inconclusive"
+	Fixed        = "fixed"
+	NotFixed     = "not-fixed"
+	Regressed    = "regressed"
+)
+
+// Result is the verdict on one test. Its JSON form is a promise to users: see docs/cli.md.
+type Result struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	Verdict string `json:"verdict"`
+	Kind    string `json:"kind,omitempty"`
+	Message string `json:"message"`
+
+	Runs      int     `json:"runs"`
+	Steps     int64   `json:"steps"`
+	Elapsed   float64 `json:"elapsed"`
+	TotalRuns int     `json:"total_runs"`
+
+	Seed        string `json:"seed,omitempty"`
+	File        string `json:"file,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Preemptions *int   `json:"preemptions,omitempty"`
+	Exact       *bool  `json:"exact,omitempty"`
+	Reason      string `json:"reason,omitempty"`
+	Exhaustive  bool   `json:"exhaustive"`
+	// Diverged is the step at which a replay left its recording.
+	Diverged int `json:"diverged,omitempty"`
+	// Plain says that the test ran once, uncontrolled.
+	Plain bool `json:"plain,omitempty"`
+
+	Findings []Finding `json:"findings"`
+	Notes    []string  `json:"notes,omitempty"`
+	// Logs are shown under -v.
+	Logs []string `json:"logs,omitempty"`
+	// Unanswered says that an exhaustive search ran out of budget.
+	Unanswered bool `json:"unanswered,omitempty"`
+}
+
+// Finding is one thing wrong with a test.
+type Finding struct {
+	Kind     string `json:"kind"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Seed     string `json:"seed"`
+	File     string `json:"file"`
+
+	Subtest     string   `json:"subtest,omitempty"`
+	Functions   []string `json:"functions,omitempty"`
+	Run         int      `json:"run"`
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	Preemptions int      `json:"preemptions"`
+	Exact       bool     `json:"exact"`
+	Reason      string   `json:"reason,omitempty"`
+	// Source and Line locate the line most to blame.
+	Source string `json:"source,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	// Report holds the lines of the text report, and Replay the commands below it.
+	Report []string `json:"report,omitempty"`
+	Replay []string `json:"replay,omitempty"`
+}
+
+// Same reports whether two findings have the same kind and the same user functions.
+func (f *Finding) Same(other *Finding) bool {
+	return f.Kind == other.Kind && slices.Equal(f.Functions, other.Functions)
+}
+
+// Lead makes the result's own fields describe f.
+func (r *Result) Lead(f Finding) {
+	r.Kind, r.Message, r.Seed, r.File, r.Fingerprint, r.Reason = f.Kind, f.Message, f.Seed, f.File, f.Fingerprint, f.Reason
+	r.Preemptions, r.Exact = &f.Preemptions, &f.Exact
+	if f.Reason != "" && f.Seed != "" {
+		r.Message += " (it may not replay: " + f.Reason + ")"
+	}
+}

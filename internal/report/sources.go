@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Sources reads the lines that frames refer to, and keeps this machine's folders out of reports.
+type Sources struct {
+	scrubber *strings.Replacer
+	lines    map[string][]string
+}
+
+// NewSources shows paths below any of the folders relative to it.
+func NewSources(folders ...string) *Sources {
+	replacements := map[string]string{}
+	if home, err := os.UserHomeDir(); err == nil {
+		replacements[home] = "~"
+	}
+	replacements[os.TempDir()] = "$TMPDIR"
+	for _, folder := range folders {
+		replacements[folder] = "."
+	}
+	var pairs []string
+	for _, folder := range slices.SortedFunc(maps.Keys(replacements), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		short := replacements[folder]
+		if folder = strings.TrimRight(filepath.ToSlash(folder), "/"); folder != "" {
+			pairs = append(pairs, folder+"/", strings.TrimPrefix(short+"/", "./"))
+			if strings.Count(folder, "/") > 1 { // a shorter one could be part of anything
+				pairs = append(pairs, folder, short)
+			}
+		}
+	}
+	return &Sources{scrubber: strings.NewReplacer(pairs...), lines: map[string][]string{}}
+}
+
+// Scrub shortens the absolute paths in text.
+func (s *Sources) Scrub(text string) string { return s.scrubber.Replace(text) }
+
+// Lines returns the lines of a file, or nil if it cannot be read.
+func (s *Sources) Lines(file string) []string {
+	lines, known := s.lines[file]
+	if !known {
+		if content, err := os.ReadFile(file); err == nil {
+			lines = strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
+		}
+		s.lines[file] = lines
+	}
+	return lines
+}
+
+// text returns a frame's line of source, cut to fit in a report.
+func (s *Sources) text(f model.Frame) string {
+	const longest = 72
+	if lines := s.Lines(f.File); 0 < f.Line && f.Line <= len(lines) {
+		return clip(strings.Join(strings.Fields(lines[f.Line-1]), " "), longest)
+	}
+	return ""
+}
+
+func clip(text string, longest int) string {
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest-3]) + "..."
+	}
+	return text
+}
+
+// Location returns a frame's file name and line.
+func Location(f model.Frame) string {
+	if f.File == "" {
+		return "?"
+	}
+	return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+}
+
+// Remark returns a reason with its place.
+func Remark(r model.Remark) string {
+	if r.At.File == "" {
+		return r.Text
+	}
+	return r.Text + " (" + Location(r.At) + ")"
+}
