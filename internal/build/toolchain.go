@@ -137,3 +137,14 @@ func (t *Toolchain) Inherit(o Options) Options {
 	}
 	return o
 }
+
+// TestEnv returns the environment that go test gives a test binary.
+func (t *Toolchain) TestEnv() []string {
+	path := filepath.Join(t.Root, "bin")
+	for _, entry := range t.env {
+		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") && value != "" {
+			path = filepath.Join(t.Root, "bin") + string(filepath.ListSeparator) + value
+		}
+	}
+	return append(slices.Clone(t.env), "PATH="+path)
+}

@@ -3,9 +3,11 @@ package files
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 )
 
 // WriteAtomic replaces the file at path, creating its folder if need be.
@@ -57,4 +59,9 @@ func privateTempDir() (string, error) {
 		return "", errors.New("there is no usable cache folder: set " + CacheVariable)
 	}
 	return dir, nil
+}
+
+// ReadOnly reports whether err says that a place may not be written to.
+func ReadOnly(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

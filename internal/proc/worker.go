@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -185,4 +186,16 @@ func (w *Worker) deliverCoverage() {
 			fmt.Fprintln(os.Stderr, "racerepro: coverage of explored runs is lost:", err)
 		}
 	}
+}
+
+// Alone returns the environment in which p carries out one job with no search to talk to, for a debugger.
+func (p *Program) Alone(epoch int64, job *model.Job) ([]string, error) {
+	var messages bytes.Buffer
+	conn, setup := model.NewConn(nil, &messages), p.Setup
+	setup.Epoch = epoch
+	path := filepath.Join(p.Scratch, "job")
+	if err := errors.Join(model.Send(conn, &setup), model.Send(conn, job), os.WriteFile(path, messages.Bytes(), 0o600)); err != nil {
+		return nil, err
+	}
+	return append(slices.Clone(p.Env), "PWD="+p.Dir, "GORACE="+raceOptions, model.JobVariable+"="+path), nil
 }

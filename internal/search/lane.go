@@ -24,6 +24,8 @@ type startError struct{ death *proc.Death }
 
 func (e startError) Error() string { return e.death.Reason }
 
+func (e startError) Unwrap() error { return e.death }
+
 // Run is one run, as seen from outside the worker.
 type Run struct {
 	model.Outcome

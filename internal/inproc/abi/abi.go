@@ -232,6 +232,8 @@ var Runtime struct {
 	TimerChannel func(timer unsafe.Pointer) (channel uintptr, waiter *G)
 	// Publish orders what g did so far before every later run, for the race detector.
 	Publish func(g *G)
+	// Number is the runtime's number for g, as a debugger shows it.
+	Number func(g *G) uint64
 	// Races counts the race detector's reports.
 	Races func() int
 	// StackSum hashes the frames of a held goroutine.

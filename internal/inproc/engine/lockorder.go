@@ -104,5 +104,5 @@ func (r *run) reportCycle(cycle []*nesting) {
 		f.Parties = append(f.Parties, party)
 		f.Blame(n.inner.site.near)
 	}
-	r.outcome.Findings = append(r.outcome.Findings, f)
+	r.addFinding(f)
 }

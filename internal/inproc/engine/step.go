@@ -127,6 +127,7 @@ func (r *run) observeStep(g *goroutine) {
 	}
 	if r.recorder != nil {
 		r.recorder.step(g)
+		debugStep(g)
 	}
 }
 

@@ -217,5 +217,5 @@ func (r *run) reportLeak(g *goroutine, stuck bool) {
 		Step: r.steps, Stalled: r.clock.stalled, Stuck: stuck, Spawn: g.spawn.statement.identity,
 	}
 	f.Blame(g.spawn.stack.Site())
-	r.outcome.Findings = append(r.outcome.Findings, f)
+	r.addFinding(f)
 }

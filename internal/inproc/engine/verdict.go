@@ -34,7 +34,7 @@ func (r *run) fail(f model.Finding) {
 		// Under go test the process might have exited by now.
 		f.Kind, f.Message = model.Leak, "a goroutine left behind fails after the test has returned: "+f.Message
 	}
-	r.outcome.Findings = append(r.outcome.Findings, f)
+	r.addFinding(f)
 }
 
 // noticeRace leaves the details to the search, which reads the race detector's report.
@@ -42,7 +42,7 @@ func (r *run) noticeRace() {
 	if !r.ending.raced && rt.Races() != r.races && !booting() {
 		r.ending.raced = true
 		r.ending.failed = true
-		r.outcome.Findings = append(r.outcome.Findings, model.Finding{Kind: model.Race, Message: "data race", Step: r.steps})
+		r.addFinding(model.Finding{Kind: model.Race, Message: "data race", Step: r.steps})
 	}
 }
 

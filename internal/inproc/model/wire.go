@@ -4,6 +4,9 @@ package model
 // the descriptors to read from and to write to, separated by a comma.
 const PipesVariable = "RACEREPRO_WORKER_PIPES"
 
+// JobVariable, in its place, names a file that holds a Setup and one Job. The answers go nowhere.
+const JobVariable = "RACEREPRO_WORKER_JOB"
+
 // Setup is the first message to a worker.
 type Setup struct {
 	// Test is the top-level test to run. If it is empty, the worker lists the tests.
@@ -54,6 +57,14 @@ type Job struct {
 	Input []byte
 	// Limit bounds the real time of one run, in nanoseconds.
 	Limit int64
+	Stop  Stop
+}
+
+// Stop is a place at which to wait for a debugger: before Step, counted from 1, or if For is set,
+// at the finding of that kind after Step, in the goroutine numbered In.
+type Stop struct {
+	Step, In int
+	For      string
 }
 
 // Detail says how much of a run to describe.

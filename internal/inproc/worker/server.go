@@ -26,7 +26,7 @@ const longestJob = 500e6
 
 func (s *server) do(job *model.Job) *model.Reply {
 	clear(s.seen)
-	s.input = job.Input
+	s.input, engine.Breakpoint = job.Input, job.Stop
 	reply := &model.Reply{}
 	if job.Count == 0 {
 		reply.Outcome = *engine.Run(&job.Schedule, job.Detail, job.Limit, s.body, s.isNew)

@@ -5,7 +5,9 @@
 package worker
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -21,21 +23,31 @@ var (
 func init() { abi.Engine.Boot = boot }
 
 func boot() {
-	pipes, ok := os.LookupEnv(model.PipesVariable)
-	if !ok {
+	if pipes, ok := takeEnv(model.PipesVariable); ok {
+		var in, out uintptr
+		_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)
+		must(err)
+		keepFromChildren(in)
+		keepFromChildren(out)
+		conn = model.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
+	} else if path, ok := takeEnv(model.JobVariable); ok {
+		messages, err := os.ReadFile(path)
+		must(err)
+		conn = model.NewConn(bytes.NewReader(messages), io.Discard)
+	} else {
 		return
 	}
-	// A test that runs its own binary again must get an ordinary process.
-	must(os.Unsetenv(model.PipesVariable))
-	var in, out uintptr
-	_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)
-	must(err)
-	keepFromChildren(in)
-	keepFromChildren(out)
-	conn = model.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
+	var err error
 	setup, err = model.Receive[model.Setup](conn)
 	must(err)
 	engine.Boot(setup)
+}
+
+// takeEnv removes a variable, so that a test which runs its own binary again gets an ordinary process.
+func takeEnv(name string) (string, bool) {
+	value, ok := os.LookupEnv(name)
+	must(os.Unsetenv(name))
+	return value, ok
 }
 
 // must ends a worker that has lost its search.

@@ -58,6 +58,12 @@ func rrProvide() {
 	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
 	r.Races = rrRaces
 	r.BlockedStack = rrBlockedStack
+	r.Number = func(rg *rrabi.G) uint64 {
+		if rg.Handle == nil {
+			return getg().goid
+		}
+		return (*g)(rg.Handle).goid
+	}
 }
 
 func rrBlockedStack(rg *rrabi.G) bool {

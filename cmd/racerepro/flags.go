@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strconv"
+
+	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/recording"
+	"github.com/racerepro/racerepro/internal/suite"
+	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/runtime/mem/load"
+)
+
+func newFlagSet() *flag.FlagSet {
+	flags := flag.NewFlagSet("racerepro", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
+// parse accepts flags before, between and after the operands.
+func parse(flags *flag.FlagSet, words []string) (in invocation, err error) {
+	for i, word := range words {
+		if word == "-args" || word == "--args" {
+			words, in.args = words[:i], words[i+1:]
+			break
+		}
+	}
+	for len(words) > 0 {
+		if err := flags.Parse(words); err != nil {
+			return in, err
+		}
+		rest := flags.Args()
+		if used := len(words) - len(rest); len(rest) == 0 || used > 0 && words[used-1] == "--" {
+			in.operands = append(in.operands, rest...)
+			break
+		}
+		in.operands, words = append(in.operands, rest[0]), rest[1:]
+	}
+	return in, nil
+}
+
+func checked(value *string, check func(string) error) func(string) error {
+	return func(text string) error {
+		*value = text
+		return check(text)
+	}
+}
+
+func positive(value *int) func(string) error {
+	return func(text string) (err error) {
+		if *value, err = strconv.Atoi(text); err != nil || *value < 1 {
+			return errors.New("want a whole number of at least 1")
+		}
+		return nil
+	}
+}
+
+func selectionFlags(flags *flag.FlagSet, s *target.Selection) {
+	flags.Func("run", "only the tests that match `PATTERN`, as in go test", checked(&s.Run, target.CheckPattern))
+	flags.Func("skip", "not the tests that match `PATTERN`", checked(&s.Skip, target.CheckPattern))
+	flags.BoolVar(&s.Short, "short", false, "make testing.Short report true")
+	flags.BoolVar(&s.Verbose, "v", false, "list every test, with its logs")
+}
+
+func buildFlags(flags *flag.FlagSet, o *build.Options) {
+	o.Instrument = load.Instrument
+	flags.BoolVar(&o.Race, "race", false, "build with the race detector")
+	flags.BoolVar(&o.Mem, "mem", false, "also preempt at plain accesses to shared memory in the main module")
+	flags.Func("tags", "a comma-separated `LIST` of build tags", checked(&o.Tags, func(tags string) error {
+		if !recording.ValidTags(tags) {
+			return errors.New("want build tags separated by commas")
+		}
+		return nil
+	}))
+}
+
+func timeoutFlag(flags *flag.FlagSet, o *target.Overrides) {
+	flags.Func("timeout", "bound the real time of one run to `D` (default 1m)", o.SetTimeout)
+}
+
+func jsonFlag(flags *flag.FlagSet) *bool {
+	return flags.Bool("json", false, "print one JSON object per test on standard output, and nothing else there")
+}
+
+// suiteFlags declares the flags that test and verify share.
+func suiteFlags(flags *flag.FlagSet) *suite.Options {
+	o := &suite.Options{Parallel: runtime.GOMAXPROCS(0), DefaultSeed: target.NewSeed()}
+	selectionFlags(flags, &o.Selection)
+	buildFlags(flags, &o.Build)
+	timeoutFlag(flags, &o.Overrides)
+	flags.Func("runs", "make at most `N` runs of each test (default 1000); given alone, it lifts -time", o.SetRuns)
+	flags.Func("time", "spend at most `D` on each test (default 10s); given alone, it lifts -runs", o.SetTime)
+	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
+	flags.Func("strategy", "search by `NAME`: auto (the default), random, pct, pos, sites or exhaustive", o.SetStrategy)
+	flags.Func("stall", "let at most `D` of virtual time pass in one run while a goroutine could run (default 100ms)", o.SetStall)
+	flags.Func("p", "use up to `N` worker processes (default: one per core)", positive(&o.Parallel))
+	flags.BoolVar(&o.Output.Strict, "strict", false, "make warnings fail, and an inconclusive test exit with status 3")
+	flags.Func("out", "save recordings in `DIR`", func(dir string) (err error) {
+		if dir == "" {
+			return errors.New("want a folder")
+		}
+		o.Output.Dir, err = filepath.Abs(dir)
+		return err
+	})
+	return o
+}
+
+// complete adds what only the whole command line tells.
+func complete(o *suite.Options, c *console, in invocation) {
+	if o.Patterns = in.operands; len(o.Patterns) == 0 {
+		o.Patterns = []string{"."}
+	}
+	if o.Seed != nil {
+		o.DefaultSeed = *o.Seed
+	}
+	o.Dir, o.Args, o.Output.From, o.Status = in.dir, in.args, in.dir, c.status
+	c.Verbose = o.Verbose
+}

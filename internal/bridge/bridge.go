@@ -1,0 +1,34 @@
+// Package bridge reaches the engine from ordinary packages. In a hooked binary, testing.T has two
+// extra methods; in any other, there is no engine.
+package bridge
+
+import (
+	"testing"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+type hookedT interface {
+	RacereproAPI() abi.API
+	RacereproServe(n int, body func(t *testing.T, input []byte)) (role, earlier string)
+}
+
+// API holds the operations of a run. Call them only if InRun.
+var API, Hooked = func() (abi.API, bool) {
+	if t, ok := testing.TB((*testing.T)(nil)).(hookedT); ok {
+		return t.RacereproAPI(), true
+	}
+	return abi.API{}, false
+}()
+
+// InRun reports whether the calling goroutine belongs to a controlled run.
+func InRun() bool { return Hooked && API.InRun() }
+
+// Serve is the nth call of package sched in t. It returns one of the roles of package model.
+func Serve(t *testing.T, n int, body func(t *testing.T, input []byte)) (role, earlier string) {
+	if hooked, ok := testing.TB(t).(hookedT); ok {
+		return hooked.RacereproServe(n, body)
+	}
+	return model.RoleSearch, ""
+}

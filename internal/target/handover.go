@@ -1,0 +1,104 @@
+package target
+
+// A test that calls package sched leads its own searches. The command line runs it plainly, and the
+// two talk through a folder.
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/report"
+)
+
+// HandoverVariable names the environment variable that holds the folder.
+const HandoverVariable = "RACEREPRO_HANDOVER"
+
+// Overrides holds the settings that a user has given from outside a test. A zero was not given.
+type Overrides struct {
+	Runs          int
+	Time, Timeout time.Duration
+	Seed          *uint64
+	Stall         *time.Duration
+	Strategy      string
+	Shard, Shards int
+}
+
+// Handover is what the command line tells such a test.
+type Handover struct {
+	Target *Target
+	Overrides
+	// DefaultSeed applies unless Overrides or the test has a seed.
+	DefaultSeed uint64
+	Output      Output
+	Parallel    int
+	// SkipFind ends a test, as skipped, at its first call of sched.Find.
+	SkipFind bool
+
+	dir   string
+	calls atomic.Int64
+}
+
+// CallResult is the outcome of one call of package sched.
+type CallResult struct {
+	// Find says that the test judges the result itself.
+	Find   bool
+	Result report.Result
+	// Problem is an error of racerepro's or the machine's.
+	Problem string
+}
+
+const settingsFile = "settings"
+
+// Offer writes h to a new folder, and returns the entry of the environment that leads to it.
+func (h *Handover) Offer() (env string, err error) {
+	if h.dir, err = os.MkdirTemp(h.Target.Scratch, "handover"); err != nil {
+		return "", err
+	}
+	return HandoverVariable + "=" + h.dir, writeJSON(filepath.Join(h.dir, settingsFile), h)
+}
+
+// Accept reads what Offer wrote.
+func Accept(dir string) (*Handover, error) {
+	h := &Handover{dir: dir}
+	return h, readJSON(filepath.Join(dir, settingsFile), h)
+}
+
+// Answer passes a result to the command line.
+func (h *Handover) Answer(r *CallResult) error {
+	return writeJSON(filepath.Join(h.dir, fmt.Sprintf("result-%09d", h.calls.Add(1))), r)
+}
+
+// Answers returns the results so far, in order.
+func (h *Handover) Answers() ([]CallResult, error) {
+	var results []CallResult
+	for n := 1; ; n++ {
+		var r CallResult
+		if err := readJSON(filepath.Join(h.dir, fmt.Sprintf("result-%09d", n)), &r); os.IsNotExist(err) {
+			return results, nil
+		} else if err != nil {
+			return nil, err
+		}
+		results = append(results, r)
+	}
+}
+
+func writeJSON[T Handover | CallResult](path string, value *T) error {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return files.WriteAtomic(path, content)
+}
+
+func readJSON[T Handover | CallResult](path string, value *T) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, value)
+}

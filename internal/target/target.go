@@ -1,0 +1,142 @@
+// Package target is one package's hooked test binary: how to run a test in it, and how to report
+// and keep what a search finds there. The command line and package sched share it.
+package target
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/proc"
+	"github.com/racerepro/racerepro/internal/recording"
+	"github.com/racerepro/racerepro/internal/report"
+)
+
+// Target is a package and its hooked test binary.
+type Target struct {
+	build.Package
+	Binary string
+	// Source is GOROOT/src.
+	Source, ModCache string
+	Race, Mem        bool
+	Tags             string
+	// Uninstrumented lists what -mem had to leave alone.
+	Uninstrumented []string
+
+	// Args are the user's own arguments for the test binary.
+	Args []string
+	// Deadline is its -test.timeout, if not that of go test.
+	Deadline          time.Duration
+	Scratch, CoverDir string
+	Env               []string `json:"-"`
+}
+
+// NewScratch makes a folder for binaries and their output, where go test would.
+func NewScratch() (string, error) {
+	dir, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "racerepro")
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(dir)
+}
+
+// New describes a binary that t has built, or could have.
+func New(t *build.Toolchain, o build.Options, p build.Package, binary, scratch string) *Target {
+	return &Target{
+		Package: p, Binary: binary, Source: t.Source(), ModCache: t.ModCache,
+		Race: o.Race, Mem: o.Mem, Tags: o.Tags, Scratch: scratch, Env: t.TestEnv(),
+	}
+}
+
+// Build compiles p's tests below scratch.
+func Build(ctx context.Context, t *build.Toolchain, o build.Options, p build.Package, scratch string) (*Target, error) {
+	o = t.Inherit(o)
+	binary, err := t.Build(ctx, o, p, scratch)
+	if err != nil {
+		return nil, err
+	}
+	built := New(t, o, p, binary.Path, scratch)
+	built.Uninstrumented = binary.Uninstrumented
+	return built, nil
+}
+
+// Remove deletes a binary made by Build.
+func (t *Target) Remove() { _ = os.RemoveAll(filepath.Dir(t.Binary)) } // or it goes with the scratch folder
+
+// Selection holds the flags of go test that say what runs, and how.
+type Selection struct {
+	Run, Skip      string
+	Short, Verbose bool
+}
+
+// Subject describes a test, or a subtest given by its full name.
+func (t *Target) Subject(name string, s Selection) recording.Subject {
+	test, subtest, _ := strings.Cut(name, "/")
+	return recording.Subject{
+		Package: t.ImportPath, Test: test, Call: recording.Call{Subtest: subtest},
+		Race: t.Race, Mem: t.Mem, Tags: t.Tags, Short: s.Short, Verbose: s.Verbose,
+		Run: narrow(s.Run, name, true), Skip: narrow(s.Skip, name, false),
+	}
+}
+
+// Program returns what runs the subject.
+func (t *Target) Program(s recording.Subject) *proc.Program {
+	p := t.program(Selection{Run: runPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
+	p.Setup.Test = s.Test
+	if s.N > 0 {
+		p.Setup.Call = model.Call{Test: s.Name(), N: s.N}
+	}
+	for _, call := range s.Earlier {
+		p.Setup.Earlier = append(p.Setup.Earlier, model.Call(call))
+	}
+	return p
+}
+
+func runPattern(s recording.Subject) string { return cmp.Or(s.Run, Exactly(s.Name())) }
+
+func (t *Target) program(s Selection) *proc.Program {
+	const goTestTimeout = 10 * time.Minute
+	args := []string{"-test.timeout=" + max(t.Deadline, goTestTimeout).String(), "-test.run=" + s.Run, "-test.skip=" + s.Skip}
+	if s.Short {
+		args = append(args, "-test.short")
+	}
+	if s.Verbose {
+		args = append(args, "-test.v")
+	}
+	return &proc.Program{
+		Binary: t.Binary, Dir: t.Dir, Args: append(args, t.Args...), Env: t.Env,
+		Setup: model.Setup{Roots: t.Roots}, Source: t.Source, Scratch: t.Scratch, CoverDir: t.CoverDir,
+	}
+}
+
+// List returns the selected tests, and the selected examples and fuzz tests.
+func (t *Target) List(ctx context.Context, s Selection, limit time.Duration) (tests, others []string, err error) {
+	return t.program(s).List(ctx, limit)
+}
+
+// ListPlainly is List for a binary that does not get as far as its tests under control. If it does
+// not get there in a plain run either, it returns that run.
+func (t *Target) ListPlainly(ctx context.Context, s Selection, limit time.Duration) (names []string, run proc.PlainRun, err error) {
+	p := t.program(s)
+	p.Args = slices.Insert(p.Args, 0, "-test.list=^(Test|Example|Fuzz)")
+	if run, err = p.Plain(ctx, limit); err != nil || !run.Passed {
+		return nil, run, err
+	}
+	for _, name := range strings.Split(run.Output, "\n") {
+		if name = strings.TrimSpace(name); testName.MatchString(name) && selects(s, name) {
+			names = append(names, name)
+		}
+	}
+	return names, run, nil
+}
+
+// Sources reads the package's source for reports.
+func (t *Target) Sources() *report.Sources {
+	return report.NewSources(slices.Concat(t.Roots, []string{t.Source, t.ModCache, t.Scratch})...)
+}
