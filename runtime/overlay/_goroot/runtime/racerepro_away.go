@@ -3,7 +3,10 @@ package runtime
 // A goroutine that waits for the operating system loses its turn and asks for a new one, through
 // the inbox, at its next hook. Goroutines woken by uncontrolled ones arrive the same way.
 
-import rrabi "internal/racerepro/abi"
+import (
+	rrabi "internal/racerepro/abi"
+	_ "unsafe" // for go:linkname
+)
 
 func rrRejoinM(gp *g) {
 	gp.waitreason = waitReasonZero

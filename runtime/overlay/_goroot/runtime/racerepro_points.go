@@ -132,6 +132,8 @@ func rrPlainPoint(op rrabi.Op, object uintptr) {
 var rrLastYielder uintptr
 
 // rrYield stands in for Gosched, except where the runtime itself calls it.
+//
+//go:yeswritebarrierrec
 func rrYield(caller uintptr) bool {
 	if getg().rr == nil || caller != rrLastYielder && rrInRuntime(funcname(findfunc(caller))) {
 		return false

@@ -14,6 +14,7 @@ var rr struct {
 	leaving  muintptr // the thread on which the holder is parking
 	next     *rrabi.G // argument of rrSwitchM
 	driver   *rrabi.G
+	drive    func()
 	returned *rrabi.G // who last passed the turn to the driver
 	born     gQueue
 	runEdge  byte // address for race-detector edges between runs
@@ -264,9 +265,10 @@ func rrResume(rg *rrabi.G) *rrabi.G {
 // rrStartDriver puts the caller under control, and leaves the driver suspended until its first turn.
 func rrStartDriver(driver, main *rrabi.G, drive func()) {
 	gp := getg()
+	rr.drive = drive
 	body := func() {
 		rrHide()
-		drive()
+		rr.drive()
 	}
 	systemstack(func() {
 		newg := newproc1(*(**funcval)(unsafe.Pointer(&body)), gp, gp.gopc, true, waitReasonZero)
