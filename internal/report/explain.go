@@ -208,7 +208,7 @@ func inside(stack model.Stack) string {
 		if f == site {
 			break
 		}
-		if f.Origin > model.Tool && !strings.Contains(f.File, "/runtime/") && !strings.Contains(f.File, "/sync/") && !strings.Contains(f.File, "/src/time/") {
+		if f.Origin > model.Tool && !strings.Contains(f.File, "/src/time/") {
 			return fmt.Sprintf(", in %s (%s)", f.Func, Location(f))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func (x *exploration) enumerate() error {
 	// The first run in a process differs from the others in the caches that it fills.
 	usual := x.derive(0)
-	first, err := x.once(usual, model.Bare)
+	first, err := x.once(usual, model.Profiled)
 	if err != nil {
 		return err
 	}

@@ -184,11 +184,12 @@ func (x *exploration) learn() error {
 func (x *exploration) examineFirst(schedule model.Schedule, first *Run) error {
 	if first.Skipped && len(first.Findings) == 0 {
 		x.result.Skipped, x.done = true, true
+		x.Logs = x.Logs || x.program.Setup.Call.N > 0 // package sched passes the reason on
 	}
 	if !first.Passed || x.probed && !x.Logs {
 		return nil
 	}
-	detail := model.Bare
+	detail := model.Profiled
 	if x.Logs {
 		detail = model.Recorded
 	} else if x.done || x.outOfTime() {

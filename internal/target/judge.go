@@ -30,7 +30,8 @@ type Output struct {
 	From string
 }
 
-func (o Output) fails(f *search.Found) bool {
+// Fails reports whether f fails its test.
+func (o Output) Fails(f *search.Found) bool {
 	return f.Failure || o.Strict && !slices.Contains(o.Allow, f.Kind)
 }
 
@@ -41,7 +42,7 @@ func (t *Target) Judge(s recording.Subject, found *search.Result, stall time.Dur
 		TotalRuns: found.Runs, Exhaustive: found.Exhaustive,
 	}
 	findings := slices.Clone(found.Findings)
-	if i := slices.IndexFunc(findings, o.fails); i > 0 { // what fails the test leads
+	if i := slices.IndexFunc(findings, o.Fails); i > 0 { // what fails the test leads
 		findings[0], findings[i] = findings[i], findings[0]
 	}
 	var problems []error
@@ -55,7 +56,7 @@ func (t *Target) Judge(s recording.Subject, found *search.Result, stall time.Dur
 		r.Lead(r.Findings[0])
 	}
 	switch {
-	case len(findings) > 0 && o.fails(findings[0]):
+	case len(findings) > 0 && o.Fails(findings[0]):
 		r.Verdict = report.Fail
 	case found.Inconclusive.Text != "":
 		r.Verdict, r.Message = report.Inconclusive, t.Sources().Scrub(report.Remark(found.Inconclusive))
@@ -110,7 +111,7 @@ func (t *Target) keep(s recording.Subject, f *search.Found, stall time.Duration,
 	case f.File != "" && o.Dir == "":
 		finding.File = f.File
 	default:
-		finding.File, err = t.save(r, f.Failure || o.Commit && o.fails(f), o)
+		finding.File, err = t.save(r, f.Failure || o.Commit && o.Fails(f), o)
 	}
 	if err != nil {
 		finding.File = ""

@@ -203,6 +203,8 @@ func rewritesFor(t Target) []rewrite {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
 	return append(atomicRenames(t), hashKeys, blind,
+		// With intrinsics off, this one is called where it has been inlined.
+		rewrite{"crypto/internal/constanttime", "constant_time.go", `panic\("unreachable; must be intrinsic\w*"\)`, "if b { return 1 }; return 0"},
 		rewrite{"math/rand", "rand.go", randLink, "$1.rrRand"},
 		rewrite{"math/rand/v2", "rand.go", randLink, "$1.rrRand"},
 		rewrite{"hash/maphash", maphash, randLink, "$1.rrRand"},

@@ -152,7 +152,9 @@ const (
 func classify(f model.Frame) frameClass {
 	rest, standard := strings.CutPrefix(f.File, classifier.Source+"/")
 	if !standard {
-		if f.Origin == model.Tool && !strings.Contains(f.File, "/testify") {
+		if strings.Contains(f.File, "pgregory.net/rapid") {
+			return quiet
+		} else if f.Origin == model.Tool && !strings.Contains(f.File, "/testify") {
 			return transparent
 		}
 		return loud

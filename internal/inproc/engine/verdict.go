@@ -128,7 +128,7 @@ func (r *run) testFailed(g *goroutine) {
 		p = r.last.party(model.Fails, stack)
 	}
 	caller := slices.IndexFunc(stack, func(f model.Frame) bool {
-		return f.Origin > model.Tool && f.Func != "(*common).Fail" && f.Func != "Callers"
+		return f.Origin > model.Tool && f.Func != "(*common).Fail"
 	})
 	if caller >= 0 && stack[caller].Func == "tRunner.func" {
 		r.ending.panicking = &p

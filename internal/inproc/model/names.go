@@ -43,12 +43,19 @@ func (c Classifier) origin(function, file string) Origin {
 		}
 	}
 	switch {
+	case standard && primitive(path.Dir(file[len(c.Source)+1:])):
+		return Tool
 	case standard:
 		return Standard
 	case strings.HasPrefix(function, "github.com/stretchr/testify/"), strings.HasPrefix(function, "pgregory.net/rapid."):
 		return Tool
 	}
 	return Dependency
+}
+
+// primitive reports whether a package of the standard library only carries out its callers' operations.
+func primitive(pkg string) bool {
+	return pkg == "runtime" || pkg == "sync" || pkg == "sync/atomic" || pkg == "internal/sync" || strings.HasPrefix(pkg, "internal/runtime/")
 }
 
 // ShortName drops a function's package and type arguments. A closure is named after the function

@@ -8,7 +8,7 @@ type Origin uint8
 
 // The origins, from the least to the most interesting.
 const (
-	Tool Origin = iota // racerepro itself, and assertion libraries
+	Tool Origin = iota // racerepro itself, assertion libraries, and the runtime
 	Standard
 	Dependency
 	User
@@ -50,7 +50,7 @@ func (s Stack) Entry() Frame {
 
 // plumbing reports whether a frame of the standard library only starts or ends goroutines.
 func (f Frame) plumbing() bool {
-	return f.Func == "goexit" || f.Func == "tRunner" || f.Func == "(*WaitGroup).Go.func"
+	return f.Func == "tRunner" || f.Func == "(*T).Run.func"
 }
 
 // Trace is everything that happened in one run.

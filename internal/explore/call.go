@@ -1,0 +1,181 @@
+// Package explore is what stands behind packages sched and prop.
+//
+// The process that go test starts only leads searches. The bodies run in workers: processes of a
+// hooked twin of the test binary, each of which runs the test up to the same call, and serves there.
+package explore
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/bridge"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/target"
+)
+
+// Options holds what the options of package sched set.
+type Options struct {
+	target.Overrides
+	Allow []string
+	// File is where to save the gravest finding.
+	File string
+	// Problem describes an option with a bad value.
+	Problem string
+}
+
+// Body is the code to explore. It gets the input that its Lead chose.
+type Body = func(t *testing.T, input []byte)
+
+// Result is what Find returns.
+type Result struct {
+	Findings   []Finding
+	Runs       int
+	Exhaustive bool
+	Observed   []string
+	Failed     bool
+}
+
+// Finding is one entry of a Result.
+type Finding struct {
+	Kind, Message string
+	Warning       bool
+}
+
+// Explore fails t with what a search of body finds. If lead is nil, it makes one search with no input.
+func Explore(t *testing.T, body Body, lead Lead, o Options) {
+	t.Helper()
+	c, _ := begin(t, body, o, false)
+	if c == nil {
+		return
+	}
+	r, _, err := c.search(lead)
+	c.answer(r, err)
+	text := c.describe(r)
+	switch {
+	case r.Verdict == report.Fail || r.Verdict == report.Inconclusive:
+		t.Error(text)
+	case r.Verdict == report.Skip:
+		t.Skip("racerepro: the body skipped itself\n" + strings.Join(r.Logs, ""))
+	case err == nil:
+		t.Log(text)
+	}
+	if err != nil {
+		t.Fatal("racerepro:", err)
+	}
+}
+
+// Find returns what a search of body finds. It fails t only if there can be no search.
+func Find(t *testing.T, body Body, o Options) (result Result) {
+	t.Helper()
+	c, earlier := begin(t, body, o, true)
+	if c == nil {
+		if err := json.Unmarshal([]byte(earlier), &result); err != nil {
+			t.Fatal("racerepro: the test does not make the same calls of package sched each time it runs")
+		}
+		return result
+	}
+	if h := c.handover; h != nil && h.SkipFind {
+		t.SkipNow()
+	}
+	r, observed, err := c.search(nil)
+	c.answer(r, err)
+	if err != nil {
+		t.Fatal("racerepro:", err)
+	} else if r.Verdict == report.Inconclusive && !r.Unanswered {
+		t.Fatal(c.describe(r))
+	}
+	result = Result{Runs: r.TotalRuns, Exhaustive: r.Exhaustive, Observed: observed, Failed: r.Verdict == report.Fail}
+	for _, f := range r.Findings {
+		result.Findings = append(result.Findings, Finding{Kind: f.Kind, Message: f.Message, Warning: f.Severity == "warning"})
+	}
+	encoded, _ := json.Marshal(result) // plain data
+	calls.remember(t, c.n, string(encoded))
+	return result
+}
+
+// call is one call of package sched that leads a search.
+type call struct {
+	t        *testing.T
+	n        int
+	find     bool
+	options  Options
+	handover *target.Handover
+	seed     uint64
+}
+
+// begin returns nil in a worker that is on its way to a later call, with what this one returned.
+func begin(t *testing.T, body Body, o Options, find bool) (c *call, earlier string) {
+	t.Helper()
+	if o.Problem != "" {
+		t.Fatal("racerepro:", o.Problem)
+	}
+	n := 0
+	if !bridge.InRun() { // inside a run, Serve ends it
+		n = calls.count(t)
+	}
+	switch role, earlier := bridge.Serve(t, n, body); role {
+	case model.RoleServed:
+		t.SkipNow() // the rest of the test is for the leading process
+	case model.RolePassed:
+		return nil, earlier
+	}
+	h, err := handover()
+	if err != nil {
+		t.Fatal("racerepro:", err)
+	}
+	return &call{t: t, n: n, find: find, options: o, handover: h}, ""
+}
+
+// answer passes the result on, if the command line is waiting for it.
+func (c *call) answer(r *report.Result, problem error) {
+	c.t.Helper()
+	if c.handover == nil {
+		return
+	}
+	result := target.CallResult{Find: c.find, Result: *r}
+	if problem != nil {
+		result.Problem = problem.Error()
+	}
+	if err := c.handover.Answer(&result); err != nil {
+		c.t.Fatal("racerepro:", err)
+	}
+}
+
+// describe returns the text for the test's log.
+func (c *call) describe(r *report.Result) string {
+	var text strings.Builder
+	printer := report.Printer{Out: &text, Annotate: report.InActions()}
+	switch {
+	case r.Verdict == report.Inconclusive && r.Unanswered:
+		printer.Line("racerepro: %s: raise sched.Runs or sched.Time, or make the test smaller", r.Message)
+	case r.Verdict == report.Inconclusive:
+		printer.Line("racerepro cannot explore this body: %s", r.Message)
+	case len(r.Findings) == 0:
+		printer.Line("racerepro: %s (seed %d, %v)", r.Message, c.seed, time.Duration(r.Elapsed*float64(time.Second)).Round(time.Millisecond))
+	}
+	for i := range r.Findings {
+		f, level := &r.Findings[i], "warning"
+		if r.Verdict == report.Fail && (i == 0 || f.Severity != level) {
+			level = "error"
+			printer.Line("racerepro: %s", report.Title(f))
+		} else {
+			printer.Line("racerepro: warning: %s", report.Title(f))
+		}
+		printer.Body(f)
+		if printer.Annotate && c.handover == nil {
+			_, _ = fmt.Fprintln(os.Stdout, report.Annotation(level, c.t.Name(), f)) // the log has the report too
+		}
+	}
+	if r.Verdict == report.Fail {
+		printer.Line("    RACEREPRO_SEED=%d %s", c.seed, c.rerun())
+	}
+	for _, note := range r.Notes {
+		printer.Line("note: %s", note)
+	}
+	return strings.TrimSpace(text.String())
+}

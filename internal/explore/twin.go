@@ -1,0 +1,177 @@
+package explore
+
+// Getting a hooked binary of the running test.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/bridge"
+	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/runtime/mem"
+)
+
+// started is the process as go test started it. Workers must start likewise, whatever tests change.
+var started = func() (s struct {
+	dir, handover string
+	env, args     []string
+}) {
+	s.handover = os.Getenv(target.HandoverVariable)
+	_ = os.Unsetenv(target.HandoverVariable) // it is not for child processes; the name is valid
+	s.dir, _ = os.Getwd()                    // without one, the build fails and says so
+	s.env, s.args = os.Environ(), slices.Clone(os.Args[1:])
+	return s
+}()
+
+var handover = sync.OnceValues(func() (*target.Handover, error) {
+	if started.handover == "" {
+		return nil, nil
+	}
+	return target.Accept(started.handover)
+})
+
+// twins holds the outcome of the one build without -mem, and of the one with it.
+var twins struct {
+	sync.Mutex
+	built map[bool]twin
+}
+
+type twin struct {
+	target *target.Target
+	err    error
+}
+
+// target returns the hooked binary, with a scratch folder of its own.
+func (c *call) target(ctx context.Context) (*target.Target, error) {
+	shared, err := c.sharedTarget(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := *shared
+	t.Env, t.CoverDir = started.env, testFlag("gocoverdir")
+	if t.Scratch != "" {
+		t.Scratch, err = os.MkdirTemp(t.Scratch, "")
+	} else {
+		t.Scratch, err = target.NewScratch()
+	}
+	return &t, err
+}
+
+func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
+	if c.handover != nil {
+		return c.handover.Target, nil
+	}
+	withMem, err := wantsMem()
+	if err != nil {
+		return nil, err
+	}
+	twins.Lock()
+	defer twins.Unlock()
+	if twins.built == nil {
+		twins.built = map[bool]twin{}
+	}
+	built, ok := twins.built[withMem]
+	if !ok {
+		if built.target, built.err = buildTwin(ctx, withMem); ctx.Err() != nil {
+			built.err = errors.New("the deadline of go test -timeout came before the hooked build was done")
+		}
+		twins.built[withMem] = built
+	}
+	return built.target, built.err
+}
+
+func buildTwin(ctx context.Context, withMem bool) (*target.Target, error) {
+	self := describeSelf()
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	o, usable := self.options, bridge.Hooked && self.hookedAtomics && !withMem
+	o.Mem, o.Instrument = withMem, mem.Instrument
+	toolchain, p, err := findPackage(ctx, o, self.importPath)
+	var t *target.Target
+	switch {
+	case err != nil && usable:
+		t = withoutToolchain(self, executable)
+	case err != nil:
+		return nil, err
+	case usable:
+		t = target.New(toolchain, o, p, executable, "")
+	default:
+		cover, err := coverFlags()
+		if err != nil {
+			return nil, err
+		}
+		o.Flags = slices.Concat(o.Flags, cover)
+		home, err := twinFolder(executable)
+		if err != nil {
+			return nil, err
+		}
+		if t, err = target.Build(ctx, toolchain, o, p, home); err != nil {
+			return nil, fmt.Errorf("the hooked build failed: %w", err)
+		}
+		t.Scratch = ""
+	}
+	t.Args = ownArguments(started.args)
+	return t, nil
+}
+
+// findPackage goes by the import path, since a compiled test may run in any folder of its module.
+func findPackage(ctx context.Context, o build.Options, importPath string) (*build.Toolchain, build.Package, error) {
+	toolchain, err := build.Find(ctx, started.dir, started.env)
+	if err != nil {
+		return nil, build.Package{}, err
+	}
+	packages, err := toolchain.Packages(ctx, o, []string{importPath})
+	if err != nil {
+		return nil, build.Package{}, err
+	}
+	if p := packages[0]; p.Problem != "" {
+		return nil, p, fmt.Errorf("its source is needed for a hooked build, unless it was built with GOFLAGS=$(racerepro flags): %s", p.Problem)
+	}
+	return toolchain, packages[0], nil
+}
+
+// twinFolder returns a place for a binary that nothing here can remove when the process ends. The
+// go command removes its own folder; in the cache, a later process does.
+func twinFolder(executable string) (string, error) {
+	if dir := filepath.Dir(executable); strings.HasPrefix(filepath.Base(filepath.Dir(dir)), "go-build") {
+		return dir, nil
+	}
+	cache, err := files.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	const kept = 24 * time.Hour
+	dir := filepath.Join(cache, "twins")
+	entries, _ := os.ReadDir(dir) // there may be none yet
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > kept {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // or the next process does
+		}
+	}
+	return dir, os.MkdirAll(dir, 0o777)
+}
+
+// ownArguments drops the flags of package testing.
+func ownArguments(args []string) []string {
+	var own []string
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if !strings.HasPrefix(args[i], "-") || !strings.HasPrefix(name, "test.") {
+			own = append(own, args[i])
+		} else if !hasValue && !isBoolFlag(name) {
+			i++
+		}
+	}
+	return own
+}

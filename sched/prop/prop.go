@@ -1,0 +1,38 @@
+// Package prop joins rapid's generated inputs to racerepro's schedules.
+package prop
+
+import (
+	"context"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/racerepro/racerepro/internal/explore"
+	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/sched"
+)
+
+// Check draws inputs with rapid, and explores the body that property returns for each, as
+// [sched.Explore] would. A failure comes back as the smallest input found, with its shrunk schedule,
+// in one recording.
+//
+// Property is called again before every run. It must make all its draws before it returns, and depend
+// on nothing else. Assertions belong in the body, on the body's own t.
+//
+// [sched.Runs] counts the runs of each input, 100 by default; rapid's flag -rapid.checks counts the
+// inputs. [sched.Time] covers all inputs together. Shrinking a failure may take as long again.
+func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sched.Option) {
+	t.Helper()
+	var o explore.Options
+	for _, option := range options {
+		option(&o)
+	}
+	body := func(t *testing.T, input []byte) {
+		var run func(*testing.T)
+		rapid.MakeFuzz(func(draws *rapid.T) { run = property(draws) })(t, input)
+		run(t)
+	}
+	explore.Explore(t, body, func(ctx context.Context, s *explore.Search) (*search.Result, []byte, error) {
+		return newChecker(ctx, s, t.Name(), property).check()
+	}, o)
+}

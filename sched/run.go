@@ -1,0 +1,62 @@
+package sched
+
+// What a body can do inside a run.
+
+import (
+	"fmt"
+
+	"github.com/racerepro/racerepro/internal/bridge"
+)
+
+// Yield is a point at which another goroutine may run. Use it where code has no operation of its own
+// at the place that matters, such as in a fake for slow I/O. Outside a run it does nothing.
+func Yield() {
+	if bridge.InRun() {
+		bridge.API.Yield()
+	}
+}
+
+// Choose returns a number from 0 to n-1. The search picks it, and records and replays it like any other
+// choice, so it serves to inject faults. Shrinking prefers 0: let that mean "no fault".
+//
+// It panics if n is less than 1, or outside a run.
+func Choose(n int) int {
+	if n < 1 {
+		panic(fmt.Sprintf("sched.Choose(%d): want at least 1", n))
+	}
+	mustBeInRun("Choose")
+	return bridge.API.Choose(n)
+}
+
+// Name gives the calling goroutine a name for reports. Outside a run it does nothing.
+func Name(name string) {
+	if bridge.InRun() {
+		bridge.API.Name(name)
+	}
+}
+
+// Observe adds a value to [Result.Observed]. Outside a run it does nothing.
+func Observe(value string) {
+	if bridge.InRun() {
+		bridge.API.Observe(value)
+	}
+}
+
+// Invariant calls check after every step from now until the body returns, and fails the run at the
+// first error.
+//
+// Nothing else runs meanwhile, and the race detector does not see it, so check may read any state, with
+// or without its lock. It must change nothing. A call that would have to wait, for a lock say, is dropped,
+// which checks guarded state only while it is unlocked. If no call ever completes, the run fails.
+//
+// Invariant panics outside a run.
+func Invariant(name string, check func() error) {
+	mustBeInRun("Invariant")
+	bridge.API.Invariant(name, check)
+}
+
+func mustBeInRun(function string) {
+	if !bridge.InRun() {
+		panic("sched." + function + " was called outside a body given to sched.Explore, sched.Find or prop.Check")
+	}
+}
