@@ -54,7 +54,7 @@ func (t Token) String() string {
 		value  uint64
 	}{
 		{"r", s.Seed}, {"t", uint64(t.Epoch / microsecond)}, {"s", uint64(s.Stall)}, {"k", uint64(s.Steps)}, {"d", uint64(s.Depth)},
-		{"l", uint64(s.Patience)}, {"f", uint64(t.Finding)}, {"h", uint64(t.Print)},
+		{"l", uint64(s.Patience)}, {"n", uint64(t.Call.N)}, {"f", uint64(t.Finding)}, {"h", uint64(t.Print)},
 	} {
 		if number.value != 0 {
 			fields = append(fields, number.letter+strconv.FormatUint(number.value, 36))
@@ -67,7 +67,7 @@ func (t Token) String() string {
 		}
 		fields = append(fields, letter+strconv.FormatUint(uint64(p.Nth)<<32|uint64(p.Site), 36))
 	}
-	if len(s.Departures) > 0 || t.Call.N > 0 {
+	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 {
 		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures)}))
 	}
 	body := strings.Join(fields, ".")
@@ -151,6 +151,8 @@ func (t *Token) set(field string) error {
 		s.Depth = int(n)
 	case letter == 'l':
 		s.Patience = int(n)
+	case letter == 'n':
+		t.Call.N = int(n)
 	case letter == 'f':
 		t.Finding = uint32(n)
 	case letter == 'h':
