@@ -103,6 +103,9 @@ type Departure struct {
 // Duration is written as in "100ms".
 type Duration time.Duration
 
+// Duration returns d in the standard type.
+func (d Duration) Duration() time.Duration { return time.Duration(d) }
+
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
 

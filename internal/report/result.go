@@ -46,6 +46,36 @@ type Result struct {
 	Logs []string `json:"logs,omitempty"`
 	// Unanswered says that an exhaustive search ran out of budget.
 	Unanswered bool `json:"unanswered,omitempty"`
+
+	// Evidence and Base come from verify. Base is nil if the test did not fail there.
+	Evidence string `json:"evidence,omitempty"`
+	Base     *Base  `json:"base,omitempty"`
+}
+
+// Base is a test's failure at the base revision, which struck in Failures of Runs.
+type Base struct {
+	Kind     string `json:"kind"`
+	Message  string `json:"message"`
+	File     string `json:"file,omitempty"`
+	Runs     int    `json:"runs"`
+	Failures int    `json:"failures"`
+	Plain    bool   `json:"plain,omitempty"`
+}
+
+// Period is the number of runs per failure.
+func (b *Base) Period() int { return (b.Runs + b.Failures/2) / b.Failures }
+
+// Rate says how often the failure strikes.
+func (b *Base) Rate() string {
+	switch {
+	case b.Plain:
+		return "a plain run fails"
+	case b.Failures == b.Runs:
+		return "every run fails"
+	case b.Period() == 1:
+		return "most runs fail"
+	}
+	return "1 run in " + Number(b.Period()) + " fails"
 }
 
 // Finding is one thing wrong with a test.

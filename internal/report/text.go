@@ -110,6 +110,12 @@ func (p *Printer) Result(r *Result) {
 	}
 }
 
+// Heading prints a verdict of verify.
+func (p *Printer) Heading(verdict, test string) {
+	colour := map[string]string{Fixed: green, Pass: green, NotFixed: red, Regressed: red, Inconclusive: yellow}[verdict]
+	p.coloured(colour, fmt.Sprintf("=== %s: %s", verdict, test))
+}
+
 // Title returns what follows a test's name in the first line of a report.
 func Title(f *Finding) string {
 	switch {

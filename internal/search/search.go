@@ -21,8 +21,10 @@ const (
 // Config describes a search.
 type Config struct {
 	// Runs and Time are the budget. A zero lifts that limit; if both are zero, the defaults apply.
-	Runs     int
-	Time     time.Duration
+	Runs int
+	Time time.Duration
+	// Thorough makes the default number of runs ten times as large.
+	Thorough bool
 	Seed     uint64
 	Strategy string
 	Stall    time.Duration
@@ -146,6 +148,9 @@ func (s *Session) Search(ctx context.Context, config Config) (*Result, error) {
 	defaulted := config.Runs == 0 && config.Time == 0
 	if defaulted {
 		config.Runs, config.Time = DefaultRuns, DefaultTime
+		if config.Thorough {
+			config.Runs *= 10
+		}
 	}
 	for {
 		x := &exploration{Session: s, Config: config, ctx: ctx, began: time.Now(), defaulted: defaulted}

@@ -14,11 +14,11 @@ import (
 )
 
 // handOver runs the test once, plainly, and gathers the results of the searches that it leads.
-func (s *Suite) handOver(ctx context.Context, t *target.Target, subject recording.Subject, o target.Overrides, onlyExplore bool) (*report.Result, error) {
+func (s *Suite) handOver(ctx context.Context, t *target.Target, subject recording.Subject, onlyExplore bool) (*report.Result, error) {
 	s.Status(t.ImportPath, subject.Test+": exploring through package sched")
 	// The searches stop before this deadline, so it must leave room for any budget that was asked for.
 	const usual, mostCalls = 10 * time.Minute, 50
-	own := *t
+	own, o := *t, s.Overrides
 	if own.Deadline = max(t.Deadline, usual+mostCalls*min(o.Time, 1000*time.Hour)); o.Runs > 0 && o.Time == 0 {
 		own.Deadline = max(own.Deadline, 24*time.Hour)
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/racerepro/racerepro/internal/target"
 )
 
-// plainly runs an example, or a fuzz test's seeds, once.
-func (s *Suite) plainly(ctx context.Context, t *target.Target, name string) (*report.Result, error) {
+// Plainly runs an example, or a fuzz test's seeds, once.
+func (s *Suite) Plainly(ctx context.Context, t *target.Target, name string) (*report.Result, error) {
 	s.Status(t.ImportPath, name)
 	began := time.Now()
 	run, err := t.Program(t.Subject(name, s.Selection)).Plain(ctx, s.timeout())

@@ -19,7 +19,9 @@ import (
 // Options says what to explore, and how.
 type Options struct {
 	// Dir is where the go command runs.
-	Dir      string
+	Dir string
+	// Env holds additions to the environment.
+	Env      []string
 	Patterns []string
 	Build    build.Options
 	target.Selection
@@ -29,6 +31,8 @@ type Options struct {
 	DefaultSeed uint64
 	Output      target.Output
 	Parallel    int
+	// Thorough raises the default number of runs.
+	Thorough bool
 	// Status is told what one of the activities in progress is doing, or "" when that has ended.
 	Status func(activity, text string)
 }
@@ -62,11 +66,13 @@ type Suite struct {
 func Open(ctx context.Context, o Options) (*Suite, error) {
 	s := &Suite{Options: o, slots: make(search.Slots, o.Parallel)}
 	var err error
-	if s.Toolchain, err = build.Find(ctx, o.Dir, os.Environ()); err != nil {
+	if s.Toolchain, err = build.Find(ctx, o.Dir, append(os.Environ(), o.Env...)); err != nil {
 		return nil, err
 	}
-	if s.Packages, err = s.Toolchain.Packages(ctx, o.Build, o.Patterns); err != nil {
-		return nil, err
+	if len(o.Patterns) > 0 {
+		if s.Packages, err = s.Toolchain.Packages(ctx, o.Build, o.Patterns); err != nil {
+			return nil, err
+		}
 	}
 	s.scratch, err = target.NewScratch()
 	return s, err
@@ -151,9 +157,9 @@ func (s *Suite) explorePackage(ctx context.Context, t *target.Target, out *strea
 		}
 		var event Event
 		if i < len(tests) {
-			event.Test, event.Err = s.Test(ctx, t, name, s.Overrides, false)
+			event.Test, event.Err = s.Test(ctx, t, name, false)
 		} else {
-			event.Test, event.Err = s.plainly(ctx, t, name)
+			event.Test, event.Err = s.Plainly(ctx, t, name)
 		}
 		if errors.Is(event.Err, context.Canceled) {
 			event.Err = nil

@@ -16,14 +16,15 @@ import (
 	"github.com/racerepro/racerepro/internal/target"
 )
 
-// Config returns the search that the overrides ask for.
-func (s *Suite) Config(o target.Overrides) search.Config {
+// Config returns the search that the options ask for.
+func (s *Suite) Config() search.Config {
 	config := target.DefaultConfig(s.DefaultSeed)
-	o.Apply(&config)
+	config.Thorough = s.Thorough
+	s.Apply(&config)
 	return config
 }
 
-func (s *Suite) timeout() time.Duration { return s.Config(s.Overrides).Timeout }
+func (s *Suite) timeout() time.Duration { return s.Config().Timeout }
 
 // List returns the selected tests, and the examples and fuzz tests. If init or TestMain fails, broken says how.
 func (s *Suite) List(ctx context.Context, t *target.Target) (tests, others []string, broken *report.Result, err error) {
@@ -61,7 +62,9 @@ func (s *Suite) Hold(ctx context.Context, f func() error) error {
 // Search makes one search of a subject.
 func (s *Suite) Search(ctx context.Context, t *target.Target, subject recording.Subject, config search.Config) (*search.Result, error) {
 	config.Input = subject.Input
-	config.Progress = func(runs int) { s.Status(t.ImportPath, fmt.Sprintf("%s: %s", subject.Name(), report.Count(runs, "run"))) }
+	config.Progress = func(runs int) {
+		s.Status(t.ImportPath, fmt.Sprintf("%s: %s", subject.Name(), report.Count(runs, "run")))
+	}
 	config.Progress(0)
 	defer s.Status(t.ImportPath, "")
 	session := search.NewSession(t.Program(subject), s.slots)
@@ -71,8 +74,8 @@ func (s *Suite) Search(ctx context.Context, t *target.Target, subject recording.
 
 // Test explores one test. It may return a result as well as an error. If onlyExplore is set, a test
 // that calls package sched counts only for what sched.Explore and prop.Check find.
-func (s *Suite) Test(ctx context.Context, t *target.Target, name string, o target.Overrides, onlyExplore bool) (*report.Result, error) {
-	subject, config := t.Subject(name, s.Selection), s.Config(o)
+func (s *Suite) Test(ctx context.Context, t *target.Target, name string, onlyExplore bool) (*report.Result, error) {
+	subject, config := t.Subject(name, s.Selection), s.Config()
 	saved, notes, err := t.Saved(subject)
 	if err != nil {
 		return nil, err
@@ -83,7 +86,7 @@ func (s *Suite) Test(ctx context.Context, t *target.Target, name string, o targe
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if found.Nested {
-		return s.handOver(ctx, t, subject, o, onlyExplore)
+		return s.handOver(ctx, t, subject, onlyExplore)
 	}
 	result, err := t.Judge(subject, found, config.Stall, s.Output)
 	result.Notes = append(notes, result.Notes...)
