@@ -47,7 +47,7 @@ var epochs atomic.Int64
 // NewEpoch returns a time just past. It lies early in its second, so that few runs cross into the
 // next, and differs between workers, since programs make unique names from the clock.
 func NewEpoch() int64 {
-	unique := (int64(os.Getpid())*7919 + epochs.Add(1)*104_729) % 300_000
+	unique := (int64(os.Getpid())*7919 + epochs.Add(1)*104_729) % 30_000
 	return time.Now().Truncate(time.Second).Add(-900*time.Millisecond + time.Duration(unique)*time.Microsecond).UnixNano()
 }
 

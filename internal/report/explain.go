@@ -49,7 +49,7 @@ func Explain(f *model.Finding, run *search.Run, sources *Sources) *Explanation {
 	x := &explainer{Sources: sources, finding: f, trace: &run.Trace, names: Names(&run.Trace, f.Parties)}
 	message := messageLines(sources.Scrub(f.Message))
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
-	e.Head = append(abridge(message, mostMessageLines), x.parties()...)
+	e.Head = slices.Concat(abridge(message, mostMessageLines), x.parties(), abridge(x.inputs(run), mostMessageLines))
 	if stalled := time.Duration(run.Record.Stalled); run.Record.Stalls > 0 {
 		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
 	} else if f.Stalled && f.Kind == model.Assertion {
@@ -132,6 +132,9 @@ func (x *explainer) parties() []string {
 	var said []string
 	others := map[string]int{}
 	for _, p := range x.finding.Parties {
+		if p.Bystander && p.Stack.Site().Origin < model.Dependency {
+			continue
+		}
 		lines := x.describe(p)
 		if slices.Contains(said, lines[0]) && p.Role != model.Reads && p.Role != model.Writes || len(said) == mostParties {
 			others[lines[0]]++
@@ -257,12 +260,24 @@ func (x *explainer) heldBy(waiter model.Party) string {
 	return ""
 }
 
+// drawMark is how rapid logs a value that it has drawn.
+const drawMark = "[rapid] draw "
+
+func (x *explainer) inputs(run *search.Run) (lines []string) {
+	for _, log := range run.Record.Logs {
+		if _, drawn, ok := strings.Cut(log, drawMark); ok {
+			lines = append(lines, "input "+clip(x.Scrub(strings.Join(strings.Fields(drawn), " ")), 400))
+		}
+	}
+	return lines
+}
+
 // printed returns the end of the run's other logs and of its output.
 func (x *explainer) printed(run *search.Run) []string {
 	const most = 12
 	var lines []string
 	for _, log := range run.Record.Logs {
-		if strings.TrimSpace(log) != x.finding.Message {
+		if strings.TrimSpace(log) != x.finding.Message && !strings.Contains(log, drawMark) {
 			lines = append(lines, messageLines(x.Scrub(log))...)
 		}
 	}

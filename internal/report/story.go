@@ -23,6 +23,9 @@ const (
 	background        // any other step of a goroutine that matters
 )
 
+// In a run with few goroutines, all of them matter.
+const fewGoroutines = 5
+
 type story struct {
 	*explainer
 	steps []model.Step
@@ -63,9 +66,10 @@ func (x *explainer) story(budget int) []string {
 	}
 	s.markEssential()
 	s.markContext()
+	s.dropRepeats()
 	order := slices.SortedFunc(maps.Keys(s.rank), func(a, b int) int { return cmp.Or(s.rank[a]-s.rank[b], b-a) })
 	for n := min(len(order), budget); ; n-- {
-		if lines := s.render(slices.Sorted(slices.Values(order[:n]))); len(lines) <= budget {
+		if lines := s.render(slices.Sorted(slices.Values(order[:n]))); len(lines) <= budget || n == 0 {
 			return lines
 		}
 	}
@@ -95,7 +99,9 @@ func (s *story) markEssential() {
 			before, after := s.neighbour(held, i-1, -1), s.neighbour(held, i, 1)
 			s.mark(max(before, 0), essential)
 			s.mark(after, essential)
-			s.mark(s.neighbour(step.Goroutine, i, 1), between)
+			if len(s.names) <= fewGoroutines {
+				s.mark(s.neighbour(step.Goroutine, i, 1), between)
+			}
 			s.markInterference(held, before, after)
 		}
 	}
@@ -170,10 +176,35 @@ func (s *story) markContext() {
 	for i, rank := range s.rank {
 		goroutines[s.steps[i].Goroutine] = goroutines[s.steps[i].Goroutine] || rank <= related
 	}
-	// In a small run everyone matters.
-	const few = 5
-	s.markEachLineOnce(0, len(s.steps), background, func(step model.Step) bool { return goroutines[step.Goroutine] || len(s.names) <= few })
+	s.markEachLineOnce(0, len(s.steps), background, func(step model.Step) bool { return goroutines[step.Goroutine] || len(s.names) <= fewGoroutines })
 	maps.DeleteFunc(s.rank, func(_, rank int) bool { return rank > background+1 })
+}
+
+// dropRepeats keeps only the last of the steps that one line takes in a row, as a call into a library does.
+func (s *story) dropRepeats() {
+	marked := slices.Sorted(maps.Keys(s.rank))
+	for n := 1; n < len(marked); n++ {
+		first, second := marked[n-1], marked[n]
+		a, b := s.steps[first], s.steps[second]
+		interrupted := slices.ContainsFunc(s.steps[first+1:second+1], func(step model.Step) bool {
+			return step.Goroutine != a.Goroutine || step.Stall > 0
+		})
+		if !interrupted && s.site(first) == s.site(second) && a.Note == "" && a.Stall == 0 && (a.Op != abi.OpRead || b.Op != abi.OpWrite) {
+			s.mark(second, s.rank[first])
+			delete(s.rank, first)
+		}
+	}
+}
+
+// unstarted returns rows for the culprits that wait for a mutex. Such a wait is no step of the run.
+func (s *story) unstarted() (rows [][]string) {
+	for _, p := range s.finding.Parties {
+		waitsForMutex := p.Role == model.Waits && (p.Op == abi.OpLock || p.Op == abi.OpOnce)
+		if site := p.Stack.Site(); waitsForMutex && site.Origin >= model.Dependency && (!p.Bystander || len(s.names) <= fewGoroutines) && len(rows) < mostFrames {
+			rows = append(rows, []string{"", s.name(p), Location(site), s.text(site), "blocks"})
+		}
+	}
+	return rows
 }
 
 func (s *story) render(chosen []int) []string {
@@ -200,14 +231,14 @@ func (s *story) render(chosen []int) []string {
 		if stall > 0 {
 			aside("~ stall: %v passes ~", roughly(stall))
 		}
-		if gap := i - previous - 1; gap >= longGap {
+		if gap := i - previous - 1; gap >= longGap && i < len(s.steps) {
 			aside("... %d steps", gap)
 		}
 		if previous = i; i < len(s.steps) {
 			rows = append(rows, []string{fmt.Sprintf("%*d", width, i+1), s.names[s.steps[i].Goroutine], s.location(i), s.action(i), s.remark(i)})
 		}
 	}
-	return align(rows)
+	return align(append(rows, s.unstarted()...))
 }
 
 func (s *story) location(step int) string {

@@ -247,3 +247,19 @@ func (r *run) fire(t *timer) {
 	shared.Woken = nil
 	r.takeWoken(woken)
 }
+
+// firstStart is the wall-clock time at which this process began its first run.
+var firstStart int64
+
+// alignWallClock moves the wall clock on, so that a run starts at about the same point of a second
+// as the first one did. Code that waits for a whole second then behaves alike in every process.
+func alignWallClock() {
+	const tolerance = 10 * millisecond
+	now := shared.Epoch + shared.Now
+	if runs == 1 {
+		firstStart = now
+	}
+	if late := (now - firstStart) % second; late > tolerance {
+		shared.Epoch += second - late
+	}
+}

@@ -80,6 +80,7 @@ func Serve(f func()) {
 // Run makes one run of body. The outcome is valid until the next.
 func Run(s *model.Schedule, detail model.Detail, limit int64, body func(), wanted Wanted) *model.Outcome {
 	runs++
+	alignWallClock()
 	shared.Run, shared.Outside = runs, bootOutside
 	r.begin(s, detail, limit)
 	r.wanted = wanted

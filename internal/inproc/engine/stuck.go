@@ -147,8 +147,22 @@ func (r *run) deadlock() {
 		message, culprits = "the test waits for something that never happens", r.filter(func(g *goroutine) bool {
 			return g.waits() && !g.resident && (r.clock.jumps < jumpInterval || shared.Now-g.lastActive >= overdue/2)
 		})
+		culprits = r.likeliest(culprits)
 	}
 	r.fail(r.stuckFinding(model.Deadlock, message, culprits, model.Waits))
+}
+
+// likeliest leaves out the goroutines that wait wholly inside the standard library, and puts the test's own last: it
+// usually just waits for the others.
+func (r *run) likeliest(waiting []*goroutine) []*goroutine {
+	own := slices.DeleteFunc(slices.Clone(waiting), func(g *goroutine) bool { return stackOf(g).Site().Origin < model.Dependency })
+	if len(own) == 0 {
+		return waiting
+	}
+	if at := slices.Index(own, r.root); at >= 0 {
+		own = append(slices.Delete(own, at, at+1), r.root)
+	}
+	return own
 }
 
 func (r *run) livelock() {

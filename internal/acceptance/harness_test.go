@@ -1,0 +1,93 @@
+package acceptance
+
+import (
+	"context"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/runtime/mem/load"
+)
+
+// knownBug is a row of testdata/expected.tsv.
+type knownBug struct{ dir, kind string }
+
+func (b knownBug) options() build.Options { return build.Options{Mem: strings.Contains(b.dir, "/plain-")} }
+
+// knownBugs returns the bugs in the given modules, each of which has a TestBuggy and a TestFixed.
+func knownBugs(t testing.TB, modules ...string) []knownBug {
+	file, err := os.Open("testdata/expected.tsv")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, file.Close()) }()
+	reader := csv.NewReader(file)
+	reader.Comma = '\t'
+	rows, err := reader.ReadAll()
+	require.NoError(t, err)
+	var bugs []knownBug
+	for _, module := range modules {
+		for _, row := range rows {
+			if strings.HasPrefix(row[0], module+"/") {
+				bugs = append(bugs, knownBug{row[0], row[1]})
+			}
+		}
+	}
+	require.NotEmpty(t, bugs)
+	return bugs
+}
+
+func testdata(t testing.TB, dir string) string {
+	path, err := filepath.Abs(filepath.Join("testdata", dir))
+	require.NoError(t, err)
+	return path
+}
+
+// compile builds the package in a folder of testdata, or at an absolute path.
+func compile(t testing.TB, dir string, o build.Options) *target.Target {
+	t.Helper()
+	if !filepath.IsAbs(dir) {
+		dir = testdata(t, dir)
+	}
+	toolchain, err := build.Find(t.Context(), dir, os.Environ())
+	require.NoError(t, err)
+	o.Instrument = load.Instrument
+	packages, err := toolchain.Packages(t.Context(), o, []string{"."})
+	require.NoError(t, err)
+	built, err := target.Build(t.Context(), toolchain, o, packages[0], t.TempDir())
+	require.NoError(t, err)
+	return built
+}
+
+func config(seed uint64, runs int) search.Config {
+	c := target.DefaultConfig(seed)
+	c.Runs = runs
+	return c
+}
+
+func exhaustively(runs int) search.Config {
+	c := config(1, runs)
+	c.Strategy = model.Exhaustive
+	return c
+}
+
+func explore(t testing.TB, built *target.Target, test string, c search.Config) *search.Result {
+	t.Helper()
+	return exploreWith(t.Context(), t, built, test, c, 1)
+}
+
+func exploreWith(ctx context.Context, t testing.TB, built *target.Target, test string, c search.Config, workers int) *search.Result {
+	t.Helper()
+	// The first worker needs no slot.
+	session := search.NewSession(built.Program(built.Subject(test, target.Selection{})), make(search.Slots, workers-1))
+	defer session.Close()
+	found, err := session.Search(ctx, c)
+	require.NoError(t, err)
+	return found
+}
