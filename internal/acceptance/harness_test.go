@@ -20,7 +20,9 @@ import (
 // knownBug is a row of testdata/expected.tsv.
 type knownBug struct{ dir, kind string }
 
-func (b knownBug) options() build.Options { return build.Options{Mem: strings.Contains(b.dir, "/plain-")} }
+func (b knownBug) options() build.Options {
+	return build.Options{Mem: strings.Contains(b.dir, "/plain-")}
+}
 
 // knownBugs returns the bugs in the given modules, each of which has a TestBuggy and a TestFixed.
 func knownBugs(t testing.TB, modules ...string) []knownBug {

@@ -66,6 +66,12 @@ func (t Token) String() string {
 			letter = "a"
 		}
 		fields = append(fields, letter+strconv.FormatUint(uint64(p.Nth)<<32|uint64(p.Site), 36))
+		if p.For > 0 {
+			fields = append(fields, "w"+strconv.FormatUint(uint64(p.For), 36))
+		}
+	}
+	if s.Coarse {
+		fields = append(fields, "o1")
 	}
 	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 {
 		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures)}))
@@ -97,7 +103,7 @@ func unpack(text string) (b bulk, err error) {
 	return b, err
 }
 
-var tokenStrategies = []string{model.Default, model.Random, model.PCT, model.POS, model.Sites, model.Script}
+var tokenStrategies = []string{model.Default, model.Random, model.PCT, model.POS, model.Sites, model.Revisit, model.Script}
 
 // ParseToken reads what Token.String wrote.
 func ParseToken(text string) (Token, error) {
@@ -153,6 +159,10 @@ func (t *Token) set(field string) error {
 		s.Patience = int(n)
 	case letter == 'n':
 		t.Call.N = int(n)
+	case letter == 'o':
+		s.Coarse = true
+	case letter == 'w' && len(s.Points) > 0:
+		s.Points[len(s.Points)-1].For = int(n)
 	case letter == 'f':
 		t.Finding = uint32(n)
 	case letter == 'h':

@@ -27,6 +27,8 @@ type lineage struct {
 	path     string // only for residents, and in recorded runs
 	hash     uint64
 	resident bool
+	// crowded says that it, or an ancestor, is a late one of many children.
+	crowded bool
 }
 
 type goroutine struct {
@@ -43,7 +45,9 @@ type goroutine struct {
 	holds           []hold
 	site            *site
 	spawn           *site
+	lastObject      uintptr
 	children        int
+	choices         int
 	quietOps        int
 	spin            spinWatch
 	name            string
@@ -72,7 +76,7 @@ func hashString(s string) uint64 {
 // nextChild names the next goroutine that g starts, itself or through a timer.
 func (g *goroutine) nextChild() lineage {
 	g.children++
-	child := lineage{hash: strategy.Mix(g.hash + uint64(g.children)), resident: g.resident}
+	child := lineage{hash: strategy.Mix(g.hash + uint64(g.children)), resident: g.resident, crowded: g.crowded || g.children > plainChoices}
 	if g.resident || r.recorder != nil {
 		const longestPath = 60
 		if child.path = g.path + "." + strconv.Itoa(g.children); len(child.path) > longestPath {
@@ -119,7 +123,7 @@ func (r *run) enrol(g *goroutine, slot int) {
 	g.Forget()
 	g.Slot, g.ID, g.Steps, g.Path = slot, r.births, 0, g.path
 	g.Random, g.lastActive = strategy.Mix(r.seed^g.hash), shared.Now
-	g.watched, g.notes = watched{}, nil
+	g.watched, g.notes, g.choices = watched{}, nil, 0
 	r.births++
 	shared.Live++
 	if !g.resident {
@@ -133,6 +137,9 @@ func (r *run) enrol(g *goroutine, slot int) {
 // arrive notes that g has reached its next operation.
 func (g *goroutine) arrive(s *site) {
 	g.site, g.Site, g.Gate = s, s.fine, nil
+	if g.Again = false; !minor[g.Op] {
+		g.Again, g.lastObject = g.Object == g.lastObject, g.Object
+	}
 	if g.Op == abi.OpLock || g.Op == abi.OpOnce {
 		g.Gate = &(*abi.Mutex)(g.Sync).State
 	}

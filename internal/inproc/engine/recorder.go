@@ -136,7 +136,7 @@ func (rec *recorder) left(g *goroutine) {
 	}
 }
 
-func (rec *recorder) chose(at model.Place, kind abi.Choice, pick, n int) {
+func (rec *recorder) chose(at model.Place, kind abi.Choice, pick, alternative, n int) {
 	rec.record.Departures = append(rec.record.Departures, model.Departure{Place: at, Pick: pick})
 	s := rec.latest()
 	if s == nil {
@@ -147,11 +147,11 @@ func (rec *recorder) chose(at model.Place, kind abi.Choice, pick, n int) {
 	}
 	switch kind {
 	case abi.ChooseSelect:
-		s.Note += fmt.Sprintf("takes ready case %d of %d", pick+1, n)
+		s.Note += fmt.Sprintf("takes ready case %d of %d", alternative+1, n)
 	case abi.ChooseValue:
 		s.Note += fmt.Sprintf("Choose(%d) returns %d", n, pick)
 	case abi.ChooseTimer:
-		s.Note += fmt.Sprintf("timer %d of %d fires first", pick+1, n)
+		s.Note += fmt.Sprintf("timer %d of %d fires first", alternative+1, n)
 	default:
 		s.Note += "a map is walked in another order"
 	}

@@ -31,6 +31,7 @@ type runState struct {
 	over      bool
 	// observed says that something looks at every step.
 	observed bool
+	coarse   bool
 	recorder *recorder
 	profiler *profiler
 	guide    *strategy.Guide
@@ -53,7 +54,7 @@ type runState struct {
 func booting() bool { return shared.Run == 0 }
 
 func (r *run) begin(s *model.Schedule, detail model.Detail, limit int64) {
-	r.runState = runState{strategy: strategies.For(s), seed: s.Seed, nextCheck: checkInterval, races: rt.Races()}
+	r.runState = runState{strategy: strategies.For(s), seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
 	r.outcome = model.Outcome{Facts: model.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
 	r.moment.Slot, r.lastSite = -1, nowhere
 	r.watch.begin(s.Patience, limit)

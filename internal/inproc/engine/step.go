@@ -35,6 +35,10 @@ func point(at *abi.G) *abi.G {
 		r.sleep(g)
 	}
 	if !r.over && r.steps < r.nextCheck && len(r.invariants) == 0 && !r.clock.due() {
+		if r.coarse && minor[g.Op] && r.moment.Continues() {
+			r.beginStep(g)
+			return at
+		}
 		if next := r.pick(); next != nil {
 			r.beginStep(next)
 			return &next.G
@@ -59,6 +63,12 @@ func (r *run) passQuietly(g *goroutine) bool {
 	}
 	g.quietOps++
 	return g.quietOps < mostQuietOps
+}
+
+// minor marks the operations before which a preemption seldom shows anything that one after them would
+// not. It can: another goroutine may try the lock, or race on plain memory.
+var minor = [abi.OpCount]bool{
+	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 }
 
 // changes says which operations alter shared state, unless the hook found them idle.
@@ -167,13 +177,29 @@ func (r *run) choose(g *goroutine, s *site, kind abi.Choice, n int) int {
 		place = g.notes.visit(g, s, choiceNames[kind])
 	}
 	pick := r.strategy.Choose(place, n)
+	alternative := (g.usualChoice(kind, n) + pick) % n
 	if pick != 0 {
 		r.print = strategy.Mix(r.print + uint64(pick))
 		if r.recorder != nil {
-			r.recorder.chose(place, kind, pick, n)
+			r.recorder.chose(place, kind, pick, alternative, n)
 		}
 	}
-	return pick
+	return alternative
+}
+
+// plainChoices is how many of a goroutine's choices go to the first alternative by default.
+const plainChoices = 32
+
+// usualChoice is the alternative that a pick of 0 stands for. In the long run it is as even as Go's
+// own, since correct programs rely on that.
+func (g *goroutine) usualChoice(kind abi.Choice, n int) int {
+	if kind == abi.ChooseValue {
+		return 0
+	}
+	if g.choices++; g.choices <= plainChoices && !g.crowded {
+		return 0
+	}
+	return int(strategy.Mix(g.hash+uint64(g.choices)) % uint64(n))
 }
 
 // choiceOps, added to a kind of choice, keeps its sites apart from those of operations.

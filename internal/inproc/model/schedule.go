@@ -7,6 +7,7 @@ const (
 	PCT     = "pct"
 	POS     = "pos"
 	Sites   = "sites"
+	Revisit = "revisit"
 	Script  = "script" // Default, but for Departures
 	Plan    = "plan"   // Segments, and the choices among Departures
 	Guide   = "guide"  // Prefix, then anything that is not Asleep
@@ -29,8 +30,11 @@ type Schedule struct {
 	Patience int
 	// Steps is how many steps with a real choice a run is expected to take.
 	Steps int
-	// Depth is the number of change points for PCT, and log2 of the mean turn length for Random.
-	Depth      int
+	// Depth is the number of change points for PCT, the order of priorities for Sites, and for Random
+	// and Revisit how seldom they switch.
+	Depth int
+	// Coarse forgoes preemptions before minor operations, such as unlocking.
+	Coarse     bool
 	Points     []ChangePoint
 	Departures []Departure
 	Segments   []Segment
@@ -46,6 +50,8 @@ type ChangePoint struct {
 	Nth  int
 	// All holds back every later arrival too.
 	All bool
+	// For, if set, lets the goroutine go ahead of all others after that many contested steps.
+	For int
 }
 
 // Place identifies a step or a choice in a way that survives unrelated edits.
@@ -75,8 +81,8 @@ const Unbounded = 1 << 40
 
 // Profile is what a search learns from its first runs.
 type Profile struct {
-	// Steps is the most steps with a real choice in one run.
-	Steps int
+	// Steps is the most steps with a real choice in one run, and Majors those that a coarse run has too.
+	Steps, Majors int
 	// Lull is the longest stretch of steps that changed nothing.
 	Lull int
 	// Chooses says that a run had alternatives other than which goroutine goes next.
@@ -90,12 +96,16 @@ type SiteCount struct {
 	Count int
 	// Group is equal for sites that work on the same object.
 	Group uint32
-	User  bool
+	// Origin is whose code the operation is in. ForUser says that the user's is among the nearest callers.
+	Origin  Origin
+	ForUser bool
+	// Shared says that several goroutines use its object.
+	Shared, Minor bool
 }
 
 // Merge adds what another run showed.
 func (p *Profile) Merge(other Profile) {
-	p.Steps, p.Lull = max(p.Steps, other.Steps), max(p.Lull, other.Lull)
+	p.Steps, p.Majors, p.Lull = max(p.Steps, other.Steps), max(p.Majors, other.Majors), max(p.Lull, other.Lull)
 	p.Chooses = p.Chooses || other.Chooses
 	index := make(map[uint32]int, len(p.Sites))
 	for i, s := range p.Sites {
@@ -103,7 +113,7 @@ func (p *Profile) Merge(other Profile) {
 	}
 	for _, s := range other.Sites {
 		if i, known := index[s.Site]; known {
-			p.Sites[i].Count = max(p.Sites[i].Count, s.Count)
+			p.Sites[i].Count, p.Sites[i].Shared = max(p.Sites[i].Count, s.Count), p.Sites[i].Shared || s.Shared
 		} else {
 			p.Sites = append(p.Sites, s)
 		}

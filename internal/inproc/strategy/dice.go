@@ -31,8 +31,26 @@ func (d *Dice) Below(n int) int {
 // OneIn is true once in n times.
 func (d *Dice) OneIn(n int) bool { return d.Below(n) == 0 }
 
-// Choose picks any alternative.
-func (d *Dice) Choose(_ model.Place, n int) int { return d.Below(n) }
+// chooser picks among alternatives. In some runs it has a favourite, since even odds would never
+// starve a select case for long, nor inject just one fault among many chances.
+type chooser struct {
+	Dice
+	favourite int
+	loyal     bool
+}
+
+func newChooser(seed uint64) chooser {
+	c := chooser{Dice: Dice(seed)}
+	c.loyal, c.favourite = c.OneIn(3), [...]int{0, 0, 1, 1, 2, 5}[c.Below(6)]
+	return c
+}
+
+func (c *chooser) Choose(_ model.Place, n int) int {
+	if c.loyal && !c.OneIn(8) {
+		return c.favourite % n
+	}
+	return c.Below(n)
+}
 
 // stallOdds returns the n for which a run should stall once in n chances. The chances come in
 // bursts, while a timer is near, so runs differ widely in how eager they are.

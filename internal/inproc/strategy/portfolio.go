@@ -7,17 +7,46 @@ import (
 )
 
 // LearningRuns is how many runs at the start of a search add to its profile.
-const LearningRuns = 8
+const LearningRuns = 10
 
-// A run counts as long above this many contested steps. Switching at every step then costs most
-// and finds least, since no goroutine gets far ahead of another.
-const longRun = 1500
-
-// Portfolios are cycled through by run number.
-var (
-	shortPortfolio = []string{model.Sites, model.POS, model.Sites, model.Random, model.Sites, model.PCT, model.POS}
-	longPortfolio  = []string{model.Sites, model.Random, model.Sites, model.PCT, model.Sites}
+const (
+	// Up to smallRun contested steps, a program has few enough schedules for chance to reach most.
+	smallRun = 120
+	// Above longRun, switching at every step costs most and finds least, since no goroutine gets far
+	// ahead of another.
+	longRun = 1500
+	// earlyRuns is how long a small program gets earlyPortfolio, which has few schedules to offer.
+	earlyRuns = 300
 )
+
+// Portfolios are cycled through by run number. Their lengths are prime, so that every shard gets its share of each.
+var (
+	earlyPortfolio  = []string{model.Revisit, model.Sites, model.Revisit, model.POS, model.Revisit, model.Sites, model.Revisit, model.Sites, model.Revisit, model.POS, model.Sites}
+	smallPortfolio  = []string{model.Sites, model.POS, model.Sites, model.Random, model.Sites, model.PCT, model.POS, model.Sites, model.Revisit, model.Sites, model.POS}
+	mediumPortfolio = []string{model.Sites, model.POS, model.Sites, model.Sites, model.Random, model.Sites, model.PCT, model.Sites, model.Revisit, model.Sites, model.Sites}
+	longPortfolio   = []string{model.Sites, model.Random, model.Sites, model.Sites, model.PCT, model.Sites, model.Sites}
+)
+
+// learningPortfolio has runs in which goroutines keep abreast, and runs in which one gets far ahead,
+// since they reach different code.
+var learningPortfolio = [LearningRuns]string{1: model.Sites, model.POS, model.Random, model.PCT, model.POS, model.Sites, model.Random, model.Sites, model.Sites}
+
+func mix(profile *model.Profile, run int) string {
+	portfolio := smallPortfolio
+	switch {
+	case run < LearningRuns && profile.Steps > longRun && learningPortfolio[run] == model.POS:
+		return model.Random
+	case run < LearningRuns:
+		return learningPortfolio[run]
+	case profile.Steps > longRun:
+		portfolio = longPortfolio
+	case profile.Steps > smallRun:
+		portfolio = mediumPortfolio
+	case run < earlyRuns:
+		portfolio = earlyPortfolio
+	}
+	return portfolio[run%len(portfolio)]
+}
 
 // Derive fills in s as the run of a search with the given number. Run 0 follows the default policy.
 func Derive(s *model.Schedule, search *model.Search, run int) {
@@ -28,30 +57,35 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 		return
 	}
 	s.Steps, s.Patience = profile.Steps, Patience(profile)
-	if d.Below(5) < 2 {
+	if d.OneIn(2) {
 		s.Stall = search.Stall
 	}
-	auto, long := s.Strategy == model.Auto, profile.Steps > longRun
-	switch {
-	case auto && run < LearningRuns && (long || run%2 == 0):
-		s.Strategy = model.Random
-	case auto && run < LearningRuns:
-		s.Strategy = model.POS
-	case auto && long:
-		s.Strategy = longPortfolio[run%len(longPortfolio)]
-	case auto:
-		s.Strategy = shortPortfolio[run%len(shortPortfolio)]
+	auto := s.Strategy == model.Auto
+	if auto {
+		s.Strategy = mix(profile, run)
 	}
-	if s.Strategy == model.Sites && len(profile.Sites) == 0 {
+	if s.Strategy == model.Sites && run == 1 {
+		s.Depth, s.Stall = youngestFirst, 0 // the opposite of run 0
+		return
+	} else if s.Strategy == model.Sites && len(profile.Sites) == 0 {
 		s.Strategy = model.PCT
 	}
+	s.Coarse = run >= LearningRuns && !d.OneIn(4)
 	switch s.Strategy {
 	case model.Sites:
-		s.Points = drawPoints(s.Points, &d, profile.Sites)
+		var minor bool
+		s.Points, minor = drawPoints(s.Points, &d, profile)
+		s.Coarse, s.Depth = s.Coarse && !minor, [8]int{youngestFirst, oldestFirst}[d.Below(8)]
 	case model.PCT:
-		s.Depth = 1 + d.Below(4)
+		if s.Depth = 1 + d.Below(4); s.Coarse {
+			s.Steps = profile.Majors
+		}
+	case model.Revisit:
+		if s.Coarse = true; run >= earlyRuns || profile.Steps > smallRun {
+			s.Depth = d.Below(max(bits.Len(uint(profile.Majors))-2, 1))
+		}
 	case model.Random:
-		if auto && long {
+		if auto && profile.Steps > longRun {
 			s.Depth = 2 + d.Below(bits.Len(uint(profile.Steps))-4)
 		} else if auto {
 			s.Depth = d.Below(3)

@@ -10,6 +10,7 @@ import (
 type pos struct {
 	ranking
 	stallOdds int
+	coarse    bool
 	rivals    []*Task
 }
 
@@ -18,11 +19,11 @@ const rivalLimit = 32
 
 func (p *pos) reset(s *model.Schedule) {
 	p.ranking.reset(s)
-	p.stallOdds = p.Dice.stallOdds(s.Steps)
+	p.stallOdds, p.coarse = p.Dice.stallOdds(s.Steps), s.Coarse
 }
 
 func (p *pos) Ready(t *Task) {
-	t.priority = 0
+	t.priority, t.unspent = 0, p.coarse && (t.Op == abi.OpStart || t.Op == abi.OpResume)
 	p.ranking.Ready(t)
 }
 
@@ -30,8 +31,11 @@ func (p *pos) Next(m *Moment) *Task {
 	if len(p.heap) == 0 {
 		return nil
 	}
-	if m.Fresh && m.Current != nil {
-		p.rank(m.Current, p.draw())
+	if t := m.Current; m.Fresh && t != nil {
+		if !t.unspent {
+			p.rank(t, p.draw())
+		}
+		t.unspent = false
 	}
 	if m.CanStall && p.OneIn(p.stallOdds) {
 		return nil

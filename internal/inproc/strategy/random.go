@@ -4,14 +4,14 @@ import "github.com/racerepro/racerepro/internal/inproc/model"
 
 // random picks any goroutine, and lets it run for 2^Depth steps on average.
 type random struct {
-	Dice
+	chooser
 	tasks     []*Task
 	turnMask  uint64
 	stallOdds int
 }
 
 func (r *random) reset(s *model.Schedule) {
-	r.Dice, r.tasks, r.turnMask = Dice(s.Seed), r.tasks[:0], 1<<s.Depth-1
+	r.chooser, r.tasks, r.turnMask = newChooser(s.Seed), r.tasks[:0], 1<<s.Depth-1
 	r.stallOdds = r.Dice.stallOdds(s.Steps)
 }
 

@@ -4,23 +4,23 @@ import "github.com/racerepro/racerepro/internal/inproc/model"
 
 // ranking keeps the ready tasks in a heap, highest priority first.
 type ranking struct {
-	Dice
+	chooser
 	heap []*Task
-	// floor is the priority of the task demoted last. Fresh priorities lie above demotedBelow.
+	// floor is the priority of the task demoted last. Fresh priorities lie between demotedBelow and promotedAbove.
 	floor uint64
 	// turn counts down to the next demotion that keeps busy goroutines from starving the rest.
 	turn, turnLength int
 }
 
-const demotedBelow = 1 << 40
+const demotedBelow, promotedAbove = 1 << 40, 1 << 63
 
 func (r *ranking) reset(s *model.Schedule) {
-	r.Dice, r.heap, r.floor = Dice(s.Seed), r.heap[:0], demotedBelow
+	r.chooser, r.heap, r.floor = newChooser(s.Seed), r.heap[:0], demotedBelow
 	r.turnLength = max(turnLength, s.Steps)
 	r.turn = r.turnLength
 }
 
-func (r *ranking) draw() uint64 { return r.Roll() | demotedBelow }
+func (r *ranking) draw() uint64 { return r.Roll()>>1 | demotedBelow }
 
 func (r *ranking) Ready(t *Task) {
 	if t.priority == 0 {

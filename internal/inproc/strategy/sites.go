@@ -1,68 +1,138 @@
 package strategy
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"math/bits"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
 
 // sites is PCT with its change points at call sites instead of step numbers. A program has few
 // sites however long it runs, so a window that opens once in a million steps is still hit often.
 type sites struct {
 	ranking
-	points []model.ChangePoint // Nth counts down
+	points []changePoint
+	// ceiling is the priority of the task promoted last.
+	ceiling uint64
+	order   int
+}
+
+// The orders of priority, other than a random one, that Schedule.Depth can name.
+const youngestFirst, oldestFirst = 1, 2
+
+// changePoint is one in progress. Nth counts down, and so does For while held is set.
+type changePoint struct {
+	model.ChangePoint
+	held *Task
 }
 
 func (s *sites) reset(schedule *model.Schedule) {
 	s.ranking.reset(schedule)
-	s.points = append(s.points[:0], schedule.Points...)
+	s.points, s.ceiling, s.order = s.points[:0], promotedAbove, schedule.Depth
+	for _, p := range schedule.Points {
+		s.points = append(s.points, changePoint{ChangePoint: p})
+	}
+}
+
+func (s *sites) Ready(t *Task) {
+	if t.priority == 0 && s.order == youngestFirst {
+		t.priority = demotedBelow + uint64(t.ID)
+	} else if t.priority == 0 && s.order == oldestFirst {
+		t.priority = promotedAbove - uint64(t.ID)
+	}
+	s.ranking.Ready(t)
 }
 
 func (s *sites) Next(m *Moment) *Task {
 	if s.contested(m) {
 		for i := range s.points {
-			if p := &s.points[i]; p.Site == m.Current.Site {
-				if p.Nth--; p.Nth == 0 || p.Nth < 0 && p.All {
-					s.demote(m.Current)
-				}
+			p := &s.points[i]
+			if p.held != nil {
+				s.countDown(p)
+			}
+			if p.Site != m.Current.Site {
+				continue
+			}
+			if p.Nth--; p.Nth == 0 || p.Nth < 0 && p.All {
+				s.demote(m.Current)
+			}
+			if p.Nth == 0 && p.For > 0 {
+				p.held = m.Current
 			}
 		}
 	}
 	return s.top(m)
 }
 
-// drawPoints appends one to three change points, taken from the sites that earlier runs reached.
-func drawPoints(points []model.ChangePoint, d *Dice, seen []model.SiteCount) []model.ChangePoint {
-	var previous model.SiteCount
-	for i := range [...]int{1, 1, 1, 2, 2, 2, 3}[d.Below(7)] {
-		site := drawSite(d, seen, func(model.SiteCount) bool { return true })
-		if i > 0 && d.OneIn(3) {
-			site = drawSite(d, seen, func(s model.SiteCount) bool { return s.Group == previous.Group })
-		}
-		points = append(points, model.ChangePoint{Site: site.Site, Nth: drawOccurrence(d, site.Count), All: d.OneIn(4)})
-		previous = site
+func (s *sites) countDown(p *changePoint) {
+	if p.For--; p.For > 0 {
+		return
 	}
-	return points
+	if t := p.held; t.position < len(s.heap) && s.heap[t.position] == t {
+		s.ceiling++
+		s.rank(t, s.ceiling)
+	}
+	p.held = nil
 }
 
-// drawSite favours the user's own code.
-func drawSite(d *Dice, seen []model.SiteCount, eligible func(model.SiteCount) bool) model.SiteCount {
-	weight := func(s model.SiteCount) int {
-		switch {
-		case !eligible(s):
-			return 0
-		case s.User:
-			return 6
+// drawPoints appends one to three change points, taken from the sites that earlier runs reached. It
+// reports whether one is at a minor operation.
+func drawPoints(points []model.ChangePoint, d *Dice, profile *model.Profile) (_ []model.ChangePoint, minor bool) {
+	var previous *model.SiteCount
+	for range [...]int{1, 1, 1, 2, 2, 2, 3}[d.Below(7)] {
+		if !d.OneIn(3) {
+			previous = nil
 		}
-		return 1
+		site := drawSite(d, profile.Sites, previous)
+		point := model.ChangePoint{Site: site.Site, Nth: drawOccurrence(d, site.Count)}
+		switch d.Below(8) {
+		case 0, 1:
+			point.All = true
+		case 2:
+			point.For = 1 + d.Below(max(profile.Majors, 1))
+		case 3:
+			point.For = 1 + d.Below(1<<d.Below(1+bits.Len(uint(profile.Majors))))
+		}
+		points, previous, minor = append(points, point), site, minor || site.Minor
 	}
+	return points, minor
+}
+
+// drawSite picks by weight, among the sites on the same object as beside if that is set.
+func drawSite(d *Dice, seen []model.SiteCount, beside *model.SiteCount) *model.SiteCount {
 	total := 0
-	for _, s := range seen {
-		total += weight(s)
+	for i := range seen {
+		total += weight(&seen[i], beside)
 	}
 	left := d.Below(total)
-	for _, s := range seen {
-		if left -= weight(s); left < 0 {
-			return s
+	for i := range seen {
+		if left -= weight(&seen[i], beside); left < 0 {
+			return &seen[i]
 		}
 	}
-	return seen[0]
+	return &seen[0]
+}
+
+// weight says how likely a preemption at a site is to matter. No site is ruled out.
+func weight(s, beside *model.SiteCount) int {
+	if beside != nil && s.Group != beside.Group {
+		return 0
+	}
+	w := 1
+	switch {
+	case s.Origin == model.User:
+		w = 8
+	case s.Origin == model.Dependency:
+		w = 6
+	case s.ForUser:
+		w = 2
+	}
+	if !s.Minor {
+		w *= 8
+	}
+	if s.Shared {
+		w *= 4
+	}
+	return w
 }
 
 // drawOccurrence favours the first, then the other early ones and the last.

@@ -16,6 +16,8 @@ type Task struct {
 	Site uint32
 	// Spinning says that it keeps repeating operations that change nothing.
 	Spinning bool
+	// Again says that its next operation is on the same object as its last, minor ones aside.
+	Again bool
 	// Waited is the operation in which it blocked, when Op is OpResume.
 	Waited abi.Op
 	// ID counts goroutines in order of birth. Slot is small, and unique among those alive.
@@ -25,6 +27,8 @@ type Task struct {
 	Path string
 
 	priority uint64
+	// unspent says that priority has not yet been used on an operation.
+	unspent  bool
 	position int
 }
 
@@ -73,6 +77,7 @@ type Set struct {
 	pct        pct
 	pos        pos
 	sites      sites
+	revisit    revisit
 }
 
 // For returns the strategy that s names, ready for a new run.
@@ -90,6 +95,9 @@ func (set *Set) For(s *model.Schedule) Strategy {
 	case model.Sites:
 		set.sites.reset(s)
 		return &set.sites
+	case model.Revisit:
+		set.revisit.reset(s)
+		return &set.revisit
 	case model.Script:
 		return newScript(s)
 	case model.Plan:
