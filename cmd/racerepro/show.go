@@ -47,7 +47,7 @@ var showCommand = command{
 			if err != nil {
 				return 0, err
 			}
-			page, err := replayed.Page(r, replayed.Target.Sources().Scrub(command))
+			page, err := replayed.Page(r, command)
 			if err == nil {
 				err = files.WriteAtomic(*html, page)
 			}

@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -30,6 +31,7 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 	for i := range trace.Goroutines {
 		trace.Goroutines[i].Name = names[i]
 	}
+	dropIdleResidents(&trace)
 	for i := range trace.Logs {
 		trace.Logs[i].Text = sources.Scrub(trace.Logs[i].Text)
 	}
@@ -57,4 +59,29 @@ func failingStep(f *model.Finding, trace *model.Trace) int {
 		}
 	}
 	return last
+}
+
+// dropIdleResidents removes the lanes of goroutines from before the run that take no step in it.
+func dropIdleResidents(trace *model.Trace) {
+	active := make([]bool, len(trace.Goroutines))
+	for _, step := range trace.Steps {
+		active[step.Goroutine] = true
+	}
+	var kept []model.Goroutine
+	lane := make([]int, len(active))
+	for id, g := range trace.Goroutines {
+		if lane[id] = len(kept); active[id] || !strings.HasPrefix(g.Path, "init") {
+			kept = append(kept, g)
+		}
+	}
+	trace.Goroutines = kept
+	for i := range trace.Steps {
+		trace.Steps[i].Goroutine = lane[trace.Steps[i].Goroutine]
+	}
+	for i := range trace.Holds {
+		trace.Holds[i].Goroutine = lane[trace.Holds[i].Goroutine]
+	}
+	for i := range trace.Logs {
+		trace.Logs[i].Goroutine = lane[trace.Logs[i].Goroutine]
+	}
 }

@@ -45,7 +45,7 @@ type goroutine struct {
 	holds           []hold
 	site            *site
 	spawn           *site
-	lastObject      uintptr
+	habit           habit
 	children        int
 	choices         int
 	quietOps        int
@@ -137,9 +137,7 @@ func (r *run) enrol(g *goroutine, slot int) {
 // arrive notes that g has reached its next operation.
 func (g *goroutine) arrive(s *site) {
 	g.site, g.Site, g.Gate = s, s.fine, nil
-	if g.Again = false; !minor[g.Op] {
-		g.Again, g.lastObject = g.Object == g.lastObject, g.Object
-	}
+	g.weigh()
 	if g.Op == abi.OpLock || g.Op == abi.OpOnce {
 		g.Gate = &(*abi.Mutex)(g.Sync).State
 	}

@@ -43,7 +43,7 @@ func (p *profiler) observe(m *strategy.Moment, ready int) {
 	if near := r.clock.next-shared.Now <= second; ready == 1 && !near {
 		return
 	}
-	if p.Steps++; !minor[g.Op] {
+	if p.Steps++; !g.habit.minor {
 		p.Majors++
 	}
 	i, known := p.index[g.Site]
@@ -53,7 +53,7 @@ func (p *profiler) observe(m *strategy.Moment, ready int) {
 	if !known {
 		i, p.index[g.Site] = len(p.Sites), len(p.Sites)
 		p.Sites = append(p.Sites, model.SiteCount{
-			Site: g.Site, Group: use.group, Origin: g.site.innermost, ForUser: g.site.near.Origin == model.User, Minor: minor[g.Op],
+			Site: g.Site, Group: use.group, Origin: g.site.innermost, ForUser: g.site.near.Origin == model.User, Minor: g.habit.minor,
 		})
 	}
 	site := &p.Sites[i]

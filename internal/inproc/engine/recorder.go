@@ -133,6 +133,9 @@ func (rec *recorder) left(g *goroutine) {
 	s.Blocks, s.Ends = g.status != ended, g.status == ended
 	if s.Blocks && s.Op != g.Op { // in library code, or on real I/O
 		s.Stack = rec.stack(&site{stack: stackOf(g)})
+		if g.Op == abi.OpCondWait {
+			s.Op = g.Op
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func point(at *abi.G) *abi.G {
 		r.sleep(g)
 	}
 	if !r.over && r.steps < r.nextCheck && len(r.invariants) == 0 && !r.clock.due() {
-		if r.coarse && minor[g.Op] && r.moment.Continues() {
+		if r.coarse && g.habit.minor && r.moment.Continues() {
 			r.beginStep(g)
 			return at
 		}
@@ -63,12 +63,6 @@ func (r *run) passQuietly(g *goroutine) bool {
 	}
 	g.quietOps++
 	return g.quietOps < mostQuietOps
-}
-
-// minor marks the operations before which a preemption seldom shows anything that one after them would
-// not. It can: another goroutine may try the lock, or race on plain memory.
-var minor = [abi.OpCount]bool{
-	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 }
 
 // changes says which operations alter shared state, unless the hook found them idle.

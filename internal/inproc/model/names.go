@@ -25,6 +25,12 @@ func OwnFrame(function, file string) bool {
 		(strings.HasPrefix(rest, "sched") || strings.HasPrefix(rest, "checkers.") || strings.HasPrefix(rest, "internal/bridge."))
 }
 
+// Inserted reports whether a file is one that racerepro adds to the Go distribution.
+func (c Classifier) Inserted(file string) bool {
+	rest, standard := strings.CutPrefix(file, c.Source+"/")
+	return standard && strings.Contains(rest, "racerepro")
+}
+
 // Frame describes a frame given by its function's full name.
 func (c Classifier) Frame(function, file string, line int) Frame {
 	return Frame{Func: ShortName(function), File: file, Line: line, Origin: c.origin(function, file)}
@@ -32,7 +38,7 @@ func (c Classifier) Frame(function, file string, line int) Frame {
 
 func (c Classifier) origin(function, file string) Origin {
 	standard := strings.HasPrefix(file, c.Source+"/")
-	if OwnFrame(function, file) || standard && strings.HasPrefix(path.Base(file), "racerepro") || !strings.Contains(file, "/") {
+	if OwnFrame(function, file) || c.Inserted(file) || !strings.Contains(file, "/") {
 		return Tool
 	}
 	for _, root := range c.Roots {

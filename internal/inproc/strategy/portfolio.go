@@ -15,13 +15,14 @@ const (
 	// Above longRun, switching at every step costs most and finds least, since no goroutine gets far
 	// ahead of another.
 	longRun = 1500
-	// earlyRuns is how long a small program gets earlyPortfolio, which has few schedules to offer.
-	earlyRuns = 300
+	// A program with up to tinyRun major steps gets earlyPortfolio for earlyRuns. By then that has
+	// little new to offer.
+	tinyRun, earlyRuns = 50, 200
 )
 
 // Portfolios are cycled through by run number. Their lengths are prime, so that every shard gets its share of each.
 var (
-	earlyPortfolio  = []string{model.Revisit, model.Sites, model.Revisit, model.POS, model.Revisit, model.Sites, model.Revisit, model.Sites, model.Revisit, model.POS, model.Sites}
+	earlyPortfolio  = []string{model.Revisit, model.Sites, model.Revisit, model.Revisit, model.POS, model.Revisit, model.Sites, model.Revisit, model.Revisit, model.Sites, model.Revisit}
 	smallPortfolio  = []string{model.Sites, model.POS, model.Sites, model.Random, model.Sites, model.PCT, model.POS, model.Sites, model.Revisit, model.Sites, model.POS}
 	mediumPortfolio = []string{model.Sites, model.POS, model.Sites, model.Sites, model.Random, model.Sites, model.PCT, model.Sites, model.Revisit, model.Sites, model.Sites}
 	longPortfolio   = []string{model.Sites, model.Random, model.Sites, model.Sites, model.PCT, model.Sites, model.Sites}
@@ -42,7 +43,7 @@ func mix(profile *model.Profile, run int) string {
 		portfolio = longPortfolio
 	case profile.Steps > smallRun:
 		portfolio = mediumPortfolio
-	case run < earlyRuns:
+	case run < earlyRuns && profile.Majors <= tinyRun:
 		portfolio = earlyPortfolio
 	}
 	return portfolio[run%len(portfolio)]
@@ -81,7 +82,7 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 			s.Steps = profile.Majors
 		}
 	case model.Revisit:
-		if s.Coarse = true; run >= earlyRuns || profile.Steps > smallRun {
+		if s.Coarse = true; run >= earlyRuns || profile.Majors > tinyRun {
 			s.Depth = d.Below(max(bits.Len(uint(profile.Majors))-2, 1))
 		}
 	case model.Random:

@@ -2,9 +2,9 @@ package strategy
 
 import "github.com/racerepro/racerepro/internal/inproc/model"
 
-// revisit preempts only where a goroutine comes back to the object that it used last: between a load
-// and a store, or two spells under one lock. Most check-then-act bugs lie in such gaps, and a small
-// program has few enough of them to hit three or four at once.
+// revisit preempts only in gaps: where a goroutine comes back to the object that it used last, is about
+// to wait on a Cond, or has just started another. Most check-then-act bugs lie there, and a small program
+// has few enough gaps to hit three or four at once.
 type revisit struct {
 	random
 	// stay is the n for which a goroutine is preempted at one such gap in n.
@@ -22,7 +22,7 @@ func (r *revisit) Next(m *Moment) *Task {
 	}
 	continues := m.Continues()
 	switch {
-	case continues && m.Fresh && (!m.Current.Again || !r.OneIn(r.stay)):
+	case continues && m.Fresh && (!m.Current.Gap || !r.OneIn(r.stay)):
 		return m.Current
 	case m.CanStall && r.OneIn(r.stallOdds):
 		return nil

@@ -16,8 +16,8 @@ type Task struct {
 	Site uint32
 	// Spinning says that it keeps repeating operations that change nothing.
 	Spinning bool
-	// Again says that its next operation is on the same object as its last, minor ones aside.
-	Again bool
+	// Gap says that its next operation probably relies on what its last one saw or started.
+	Gap bool
 	// Waited is the operation in which it blocked, when Op is OpResume.
 	Waited abi.Op
 	// ID counts goroutines in order of birth. Slot is small, and unique among those alive.
