@@ -1,0 +1,52 @@
+package checkers
+
+import (
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/racerepro/racerepro/internal/bridge"
+)
+
+// books guards the state of one checker.
+//
+// Every method of t takes a lock, Helper too, and the race detector would see that as ordering the
+// callers. So after its constructor, a checker leaves t alone unless it has a problem to report.
+type books struct {
+	t  testing.TB
+	mu sync.Mutex // for use outside a run
+}
+
+// update is a scheduling point, after which it calls f with the state to itself.
+func (b *books) update(f func()) {
+	if bridge.InRun() {
+		bridge.API.Touch(unsafe.Pointer(b))
+	}
+	b.quietly(f)
+}
+
+// quietly is update without the scheduling point. Other goroutines made the values in the books,
+// so the race detector lets only f read them: f must also word any problem.
+func (b *books) quietly(f func()) {
+	if bridge.InRun() {
+		bridge.API.Unobserved(f)
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	f()
+}
+
+// auditAtEnd reports the problem that audit returns, if any, once the test is over.
+func (b *books) auditAtEnd(audit func() (problem string)) {
+	b.t.Helper()
+	b.t.Cleanup(func() {
+		var problem string
+		b.update(func() { problem = audit() })
+		// A test that gave up half way leaves loose ends that are no news.
+		if problem != "" && !b.t.Failed() && !b.t.Skipped() {
+			b.t.Helper()
+			b.t.Error(problem)
+		}
+	})
+}
