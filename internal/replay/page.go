@@ -32,6 +32,11 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 		trace.Goroutines[i].Name = names[i]
 	}
 	dropIdleResidents(&trace)
+	for i, step := range trace.Steps {
+		if taken := sources.CaseTaken(&trace, step); taken != "" {
+			trace.Steps[i].Note = strings.TrimSpace(taken + " " + step.Note)
+		}
+	}
 	for i := range trace.Logs {
 		trace.Logs[i].Text = sources.Scrub(trace.Logs[i].Text)
 	}

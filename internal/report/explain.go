@@ -123,7 +123,7 @@ func (x *explainer) name(p model.Party) string {
 	if 0 <= p.ID && p.ID < len(x.names) {
 		return x.names[p.ID]
 	}
-	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn))
+	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn, x.finding.Kind != model.Race))
 }
 
 // parties says what each goroutine involved is doing. Those that do the same are counted.

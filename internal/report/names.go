@@ -8,15 +8,19 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// functionName names a goroutine after the function that it runs, or where it was started.
-func functionName(stack, spawn model.Stack) string {
+// functionName names a goroutine after the function that it runs, or where it was started. The race
+// detector's record of that is not exact: it lacks the caller of WaitGroup.Go.
+func functionName(stack, spawn model.Stack, exactSpawn bool) string {
 	entry, started := stack.Entry(), spawn.Site()
-	if entry.Origin < started.Origin && entry.Origin < model.Dependency && started.Origin >= model.Dependency && entry.Func == "" {
-		return fmt.Sprintf("go@%d", started.Line)
+	if started.Origin >= model.Dependency && entry.Func == "" { // it has had no scheduling point
+		entry = model.Frame{Func: model.Enclosing(started.Func) + ".func", File: started.File}
 	}
 	name := entry.Func[strings.LastIndex(entry.Func, ")")+1:]
 	name = strings.TrimPrefix(name, ".")
 	if enclosing := model.Enclosing(name); enclosing != name && started.File == entry.File {
+		if model.Enclosing(started.Func) != model.Enclosing(entry.Func) && !exactSpawn {
+			started = entry
+		}
 		return fmt.Sprintf("%s@%d", enclosing, started.Line)
 	}
 	return cmp.Or(name, "goroutine")
@@ -43,7 +47,7 @@ func Names(t *model.Trace, parties []model.Party) []string {
 		if names[id] = g.Name; g.Name == "" && !strings.Contains(g.Path, ".") && !strings.HasPrefix(g.Path, "deep") {
 			names[id] = g.Path
 		} else if g.Name == "" {
-			names[id] = functionName(stacks[id], t.Stacks[g.Spawn])
+			names[id] = functionName(stacks[id], t.Stacks[g.Spawn], true)
 		}
 		count[names[id]]++
 	}

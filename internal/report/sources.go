@@ -17,6 +17,7 @@ import (
 type Sources struct {
 	scrubber *strings.Replacer
 	lines    map[string][]string
+	cases    map[string]map[selectCase]int
 }
 
 // NewSources shows paths below any of the folders relative to it.
@@ -39,7 +40,7 @@ func NewSources(folders ...string) *Sources {
 			}
 		}
 	}
-	return &Sources{scrubber: strings.NewReplacer(pairs...), lines: map[string][]string{}}
+	return &Sources{scrubber: strings.NewReplacer(pairs...), lines: map[string][]string{}, cases: map[string]map[selectCase]int{}}
 }
 
 // Scrub shortens the absolute paths in text.

@@ -116,7 +116,11 @@ func (s *story) markEssential() {
 		}
 	}
 	if last >= 0 && s.finding.Kind == model.Race {
-		s.mark(s.neighbour(s.steps[last].Goroutine, last, -1), essential)
+		if at := s.neighbour(s.steps[last].Goroutine, last, -1); at >= 0 {
+			s.mark(at, essential)
+		} else {
+			s.mark(last, essential)
+		}
 	}
 }
 
@@ -252,6 +256,9 @@ func (s *story) action(step int) string {
 	op := s.steps[step].Op
 	if op == abi.OpStart {
 		return "starts"
+	}
+	if taken := s.CaseTaken(s.trace, s.steps[step]); taken != "" {
+		return "select { " + taken
 	}
 	return cmp.Or(s.text(s.site(step)), model.OpName(op))
 }

@@ -111,6 +111,8 @@ type G struct {
 	Sync unsafe.Pointer
 	// Channels are the channels of a select.
 	Channels []uintptr
+	// Case, once cleared, is set by the next select that does not wait: to n for its nth send, or -n for its nth receive.
+	Case int
 	// Random is the state of the goroutine's own random stream.
 	Random uint64
 	// Handle is the runtime's goroutine.

@@ -120,7 +120,7 @@ const never = 100 * 365 * 24 * 3600 * 1e9
 
 // wakes reports whether firing t would make a goroutine ready.
 func (t *timer) wakes() bool {
-	if t.when > never {
+	if t.when-r.clock.start > never {
 		return false
 	}
 	if t.sleeper != nil {

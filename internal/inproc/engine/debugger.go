@@ -21,7 +21,7 @@ func debugStep(g *goroutine) {
 // addFinding is the one way into the outcome's findings.
 func (r *run) addFinding(f model.Finding) {
 	r.outcome.Findings = append(r.outcome.Findings, f)
-	if Breakpoint.For != f.Kind || Breakpoint.Step != r.steps {
+	if Breakpoint.For != f.Kind || Breakpoint.Step != r.steps && f.Kind != model.Livelock {
 		return
 	}
 	culprit := r.last

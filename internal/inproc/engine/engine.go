@@ -104,8 +104,9 @@ type Wanted func(identity uint64) bool
 
 // Spent reports whether the process should be replaced before another run.
 func Spent() bool {
-	const mostAbandoned = 2000
-	return abandoned > mostAbandoned || r.spoiled
+	// The clock never goes back, and must neither overflow nor outlive the certificates in tests.
+	const mostAbandoned, oldest = 2000, never / 20
+	return abandoned > mostAbandoned || r.spoiled || shared.Now > oldest
 }
 
 // enter starts a call from the program into the engine. Unless it returns nil, rt.Show must follow.

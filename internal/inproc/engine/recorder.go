@@ -107,6 +107,7 @@ func (rec *recorder) traceStep(g *goroutine, preempts bool) {
 		rec.trace.Omitted++
 		return
 	}
+	g.Case = 0
 	s := model.Step{
 		Goroutine: g.ID, Op: g.Op, Stack: rec.stack(g.site), Time: shared.Now - r.clock.start,
 		Stall: rec.stallTime, Cause: g.notes.cause, Preempts: preempts,
@@ -123,6 +124,12 @@ func (rec *recorder) latest() *model.Step {
 		return nil
 	}
 	return &rec.trace.Steps[r.steps-1]
+}
+
+func (rec *recorder) finished(g *goroutine) {
+	if s := rec.latest(); s != nil && s.Op == abi.OpSelect {
+		s.Case = g.Case
+	}
 }
 
 func (rec *recorder) left(g *goroutine) {
@@ -150,7 +157,7 @@ func (rec *recorder) chose(at model.Place, kind abi.Choice, pick, alternative, n
 	}
 	switch kind {
 	case abi.ChooseSelect:
-		s.Note += fmt.Sprintf("takes ready case %d of %d", alternative+1, n)
+		s.Note += fmt.Sprintf("one of %d ready cases", n)
 	case abi.ChooseValue:
 		s.Note += fmt.Sprintf("Choose(%d) returns %d", n, pick)
 	case abi.ChooseTimer:

@@ -83,6 +83,7 @@ func (r *run) finishStep(g *goroutine) {
 		r.takeWoken(woken)
 	}
 	if r.recorder != nil && r.recorder.tracing {
+		r.recorder.finished(g)
 		r.noticeRace()
 	}
 }

@@ -20,6 +20,8 @@ type ending struct {
 	panicking *model.Party
 	raced     bool
 	cycles    []uint64
+	// cut, if set, is where the run counts as having ended.
+	cut milestone
 }
 
 // fail records the run's failure. Only the first counts: the rest may follow from it.
@@ -177,6 +179,9 @@ func (r *run) conclude() {
 	}
 	if r.recorder != nil {
 		o.Record, o.Trace = r.recorder.finish()
+	}
+	if cut := r.ending.cut; cut.steps > 0 {
+		o.Steps, o.Fingerprint, o.Record.Trail = cut.steps, cut.print, o.Record.Trail[:cut.marks]
 	}
 	if r.guide != nil {
 		o.Log = r.guide.Log()

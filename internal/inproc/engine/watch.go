@@ -75,6 +75,13 @@ type watch struct {
 	worldly               int64
 	deadline              int64
 	silence               int64
+	// still is the run as it was at the first checkpoint since the last progress.
+	still milestone
+}
+
+type milestone struct {
+	steps, marks int
+	print        uint64
 }
 
 func (w *watch) begin(patience int, limit int64) {
@@ -93,6 +100,9 @@ func (r *run) checkpoint() {
 	if w.progress {
 		w.idle, w.steady, w.lull = 0, 0, w.lull+1
 	} else {
+		if w.idle == 0 {
+			w.still = r.milestone()
+		}
 		w.idle += checkInterval
 		w.longest = max(w.longest, w.idle)
 		if w.steady += checkInterval; r.anyStackIsNew() {
@@ -120,6 +130,14 @@ func (r *run) checkpoint() {
 		r.checkWaiting()
 	}
 	r.checkLivelock()
+}
+
+func (r *run) milestone() milestone {
+	m := milestone{steps: r.steps, print: r.print}
+	if r.recorder != nil {
+		m.marks = len(r.recorder.record.Trail)
+	}
+	return m
 }
 
 func (r *run) anyStackIsNew() (isNew bool) {
@@ -192,6 +210,8 @@ func (r *run) checkLivelock() {
 		return
 	}
 	r.livelock()
+	// How soon that was noticed depends on what stacks hold, addresses included, so the rest must not count.
+	r.ending.cut = w.still
 }
 
 // checkWaiting looks for a deadlock that other goroutines' activity hides.

@@ -91,6 +91,8 @@ type Step struct {
 	Preempts bool
 	// Blocks and Ends say how the step left its goroutine.
 	Blocks, Ends bool
+	// Case is the case that a select took without waiting: n for its nth send, or -n for its nth receive.
+	Case int
 	// Note describes the choices made in the step that differ from the default.
 	Note string
 }

@@ -95,7 +95,19 @@ func rrOrderSelect(cases []scase, order []uint16, sends int, block bool) {
 		changes := false
 		if ready > 0 {
 			_, changes = rrProceeds(cases[order[0]].c, int(order[0]) < sends)
+			rrNoteCase(rg, int(order[0]), sends, len(cases))
 		}
 		rrSettleChan(rg, ready > 0, changes, block)
+	}
+}
+
+// rrNoteCase undoes the compiler's layout, which has the sends first and then the receives backwards.
+func rrNoteCase(rg *rrabi.G, index, sends, cases int) {
+	switch {
+	case rg.Case != 0:
+	case index < sends:
+		rg.Case = index + 1
+	default:
+		rg.Case = index - cases
 	}
 }

@@ -139,6 +139,7 @@ func rrFireTimer(p, record unsafe.Pointer, delay int64) bool {
 	if raceenabled {
 		gp.racectx = racegostart(abi.FuncPCABIInternal((*timers).run) + sys.PCQuantum)
 		raceacquire(p)
+		racemalloc(unsafe.Pointer(gp.stack.lo), gp.stack.hi-gp.stack.lo) // earlier timers used this stack
 	}
 	t.f(t.arg, t.seq, delay)
 	if raceenabled {

@@ -278,6 +278,7 @@ func rrStartDriver(driver, main *rrabi.G, drive func()) {
 	// The engine runs on the program's stacks; growing each one would cost more than its steps.
 	debug.adaptivestackstart = 0
 	startingStackSize = 8 << 10
+	debug.gcshrinkstackoff = 1 // a stack that moves looks to the engine like one that has changed
 	rrMonoBase = nanotime()
 	rr.driver = driver
 	rr.holder.set(gp)

@@ -1,0 +1,53 @@
+package report
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// CaseTaken returns the line of the case that a step's select took, or "" if that is not known.
+func (s *Sources) CaseTaken(trace *model.Trace, step model.Step) string {
+	if step.Case == 0 {
+		return ""
+	}
+	at := trace.Stacks[step.Stack].Site()
+	if s.cases[at.File] == nil {
+		s.cases[at.File] = caseLines(strings.Join(s.Lines(at.File), "\n"))
+	}
+	at.Line = s.cases[at.File][selectCase{at.Line, step.Case}]
+	return s.text(at)
+}
+
+// selectCase is a case, numbered as in model.Step, of the select on a line.
+type selectCase struct{ line, number int }
+
+func caseLines(source string) map[selectCase]int {
+	lines, positions := map[selectCase]int{}, token.NewFileSet()
+	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
+	if err != nil {
+		return lines
+	}
+	for node := range ast.Preorder(file) {
+		statement, ok := node.(*ast.SelectStmt)
+		if !ok {
+			continue
+		}
+		line, sends, receives := positions.Position(statement.Select).Line, 0, 0
+		for _, clause := range statement.Body.List {
+			switch clause.(*ast.CommClause).Comm.(type) {
+			case nil:
+			case *ast.SendStmt:
+				sends++
+				lines[selectCase{line, sends}] = positions.Position(clause.Pos()).Line
+			default:
+				receives++
+				lines[selectCase{line, -receives}] = positions.Position(clause.Pos()).Line
+			}
+		}
+	}
+	return lines
+}
