@@ -3,27 +3,45 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// functionName names a goroutine after the function that it runs, or where it was started. The race
-// detector's record of that is not exact: it lacks the caller of WaitGroup.Go.
+// functionName names a goroutine after the function that it runs, or a closure after where it was
+// started. The race detector's record of that is not exact: it lacks the caller of WaitGroup.Go.
 func functionName(stack, spawn model.Stack, exactSpawn bool) string {
-	entry, started := stack.Entry(), spawn.Site()
-	if started.Origin >= model.Dependency && entry.Func == "" { // it has had no scheduling point
-		entry = model.Frame{Func: model.Enclosing(started.Func) + ".func", File: started.File}
+	entry := stack.Entry()
+	if started := spawn.Site(); started.Origin >= model.Dependency && entry.Func == "" { // it has had no scheduling point
+		return closureName(started)
 	}
-	name := entry.Func[strings.LastIndex(entry.Func, ")")+1:]
-	name = strings.TrimPrefix(name, ".")
-	if enclosing := model.Enclosing(name); enclosing != name && started.File == entry.File {
-		if model.Enclosing(started.Func) != model.Enclosing(entry.Func) && !exactSpawn {
-			started = entry
-		}
-		return fmt.Sprintf("%s@%d", enclosing, started.Line)
+	name := bareName(entry.Func)
+	if model.Enclosing(name) == name {
+		return cmp.Or(name, "goroutine")
 	}
-	return cmp.Or(name, "goroutine")
+	at := slices.IndexFunc(spawn, func(f model.Frame) bool {
+		return f.File == entry.File && (exactSpawn || model.Enclosing(f.Func) == model.Enclosing(entry.Func))
+	})
+	switch {
+	case at >= 0:
+		entry.Line = spawn[at].Line
+	case exactSpawn:
+		return name
+	}
+	return closureName(entry)
+}
+
+func bareName(function string) string {
+	return strings.TrimPrefix(function[strings.LastIndex(function, ")")+1:], ".")
+}
+
+func closureName(at model.Frame) string {
+	name := model.Enclosing(bareName(at.Func))
+	if strings.HasPrefix(name, "Test") { // the title has said it
+		name = "go"
+	}
+	return fmt.Sprintf("%s@%d", name, at.Line)
 }
 
 // Names returns a distinct name for each goroutine of a trace.

@@ -30,6 +30,8 @@ type story struct {
 	*explainer
 	steps []model.Step
 	rank  map[int]int
+	// focus is whose steps may serve as context: a dependency's only if the essential ones are there too.
+	focus model.Origin
 }
 
 func (s *story) mark(step, rank int) {
@@ -57,7 +59,7 @@ func (s *story) neighbour(goroutine, from, direction int) int {
 }
 
 func (x *explainer) story(budget int) []string {
-	s := &story{explainer: x, steps: x.trace.Steps, rank: map[int]int{}}
+	s := &story{explainer: x, steps: x.trace.Steps, rank: map[int]int{}, focus: model.User}
 	if x.finding.Step > 0 {
 		s.steps = s.steps[:min(x.finding.Step, len(s.steps))]
 	}
@@ -97,7 +99,7 @@ func (s *story) markEssential() {
 		if i > 0 && (step.Preempts || step.Stall > 0) {
 			held := s.steps[i-1].Goroutine
 			before, after := s.neighbour(held, i-1, -1), s.neighbour(held, i, 1)
-			s.mark(max(before, 0), essential)
+			s.mark(before, essential)
 			s.mark(after, essential)
 			if len(s.names) <= fewGoroutines {
 				s.mark(s.neighbour(step.Goroutine, i, 1), between)
@@ -149,7 +151,7 @@ func (s *story) markEachLineOnce(from, to, rank int, wanted func(model.Step) boo
 	lines, visits := map[model.Frame]int{}, map[visit]bool{}
 	for i := to - 1; i >= from; i-- {
 		step := s.steps[i]
-		if !wanted(step) || !s.telling(i) || step.Op == abi.OpSpawned || step.Op == abi.OpGroupAdd || step.Op == abi.OpGroupDone {
+		if !wanted(step) || !s.telling(i) || s.routine(step) || rank > between && s.site(i).Origin < s.focus {
 			continue
 		}
 		const mostGoroutines = 2
@@ -165,6 +167,11 @@ func (s *story) markEachLineOnce(from, to, rank int, wanted func(model.Step) boo
 	}
 }
 
+func (s *story) routine(step model.Step) bool {
+	return step.Op == abi.OpSpawned || step.Op == abi.OpGroupAdd || step.Op == abi.OpGroupDone ||
+		slices.ContainsFunc(s.trace.Stacks[step.Stack], func(f model.Frame) bool { return f.Func == "(*cancelCtx).Done" })
+}
+
 func isRelease(op abi.Op) bool {
 	return op == abi.OpUnlock || op == abi.OpWriteUnlock || op == abi.OpReadUnlock || op == abi.OpOnceDone
 }
@@ -172,6 +179,9 @@ func isRelease(op abi.Op) bool {
 func (s *story) markContext() {
 	objects, goroutines := map[int]bool{}, map[int]bool{}
 	for i, rank := range s.rank {
+		if rank == essential && s.telling(i) && s.steps[i].Note == "" {
+			s.focus = min(s.focus, s.site(i).Origin)
+		}
 		if step := s.steps[i]; rank == essential && step.Op != abi.OpGroupWait && step.Op != abi.OpGroupAdd {
 			objects[step.Object], goroutines[step.Goroutine] = step.Object != 0, true
 		}
@@ -272,6 +282,9 @@ func (s *story) remark(i int) string {
 	case step.Op == abi.OpRead || step.Op == abi.OpWrite:
 		remarks = append(remarks, model.OpName(step.Op)+"s")
 	}
+	if within := dependencyLines(s.trace.Stacks[step.Stack]); within != "" && s.rank[i] <= between {
+		remarks = append(remarks, "at "+within)
+	}
 	if step.Note != "" {
 		remarks = append(remarks, step.Note)
 	}
@@ -279,4 +292,17 @@ func (s *story) remark(i int) string {
 		remarks = append(remarks, "blocks")
 	}
 	return strings.Join(remarks, "; ")
+}
+
+// dependencyLines says where a step is inside a dependency that the user's code has called.
+func dependencyLines(stack model.Stack) string {
+	var places []string
+	for _, f := range stack {
+		if f.Origin == model.User {
+			return strings.Join(places, " < ")
+		} else if f.Origin == model.Dependency && len(places) < 2 {
+			places = append(places, Location(f))
+		}
+	}
+	return ""
 }

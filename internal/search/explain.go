@@ -177,9 +177,9 @@ func (x *exploration) shrink(found *Found) (model.Schedule, error) {
 	var l lane
 	var failed error
 	defer l.close()
-	try := func(segments []model.Segment, choices []model.Departure) (model.Record, bool) {
+	try := func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool) {
 		plan := found.Original
-		plan.Strategy, plan.Segments, plan.Departures = model.Plan, segments, choices
+		plan.Strategy, plan.Segments, plan.Departures = strategy, segments, departures
 		job := x.job(plan, model.Recorded)
 		job.Limit = int64(min(x.Timeout, 5*x.slowest+time.Second))
 		a, err := x.do(&l, job, found.Run.Epoch)

@@ -13,8 +13,8 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// Try makes a run that follows the segments and choices, and returns its record if it fails in the same way.
-type Try func(segments []model.Segment, choices []model.Departure) (model.Record, bool)
+// Try makes a run of model.Plan or model.Delay, and returns its record and whether it fails in the same way.
+type Try func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool)
 
 type shrinker struct {
 	best  model.Record
@@ -37,6 +37,7 @@ func Shrink(ctx context.Context, start model.Record, try Try) model.Record {
 		}
 		s.attempt(segments, Choices(&start))
 	}
+	s.holdAtGaps(start.Gaps, Choices(&start))
 	for gains := -1; gains != s.gains && !s.late(); {
 		gains = s.gains
 		s.dropStalls()
@@ -64,7 +65,10 @@ func compare(a, b *model.Record) int {
 }
 
 func (s *shrinker) attempt(segments []model.Segment, choices []model.Departure) bool {
-	record, fails := s.try(segments, choices)
+	return s.accept(s.try(model.Plan, segments, choices))
+}
+
+func (s *shrinker) accept(record model.Record, fails bool) bool {
 	if !fails || compare(&record, &s.best) >= 0 {
 		return false
 	}
@@ -122,7 +126,7 @@ func (s *shrinker) truncate() {
 	segments, choices := s.best.Segments, Choices(&s.best)
 	for low, high := 0, len(segments); low < high && !s.late(); {
 		middle := (low + high) / 2
-		record, fails := s.try(segments[:middle], choices)
+		record, fails := s.try(model.Plan, segments[:middle], choices)
 		if !fails {
 			low = middle + 1
 			continue

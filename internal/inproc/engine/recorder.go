@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -29,6 +30,8 @@ type goroutineNotes struct {
 	visits map[visit]int
 	// cause is the step that made it ready, and step its own latest one.
 	cause, step int
+	// gap is one more than the index of the gap that it is held in.
+	gap int
 }
 
 type visit struct{ site, what string }
@@ -86,6 +89,10 @@ func (rec *recorder) step(g *goroutine) {
 	}
 	if preempts {
 		record.Preemptions++
+		rec.openGap(ofTask(m.Current))
+	}
+	if n := g.notes; n.gap > 0 {
+		record.Gaps[n.gap-1].Length, n.gap = r.steps-n.step, 0
 	}
 	if g != r.last || rec.stalls > 0 {
 		record.Segments = append(record.Segments, model.Segment{Goroutine: g.path, Stalls: rec.stalls})
@@ -100,6 +107,14 @@ func (rec *recorder) step(g *goroutine) {
 		rec.traceStep(g, preempts)
 	}
 	rec.stalls, rec.stallTime, g.notes.cause, g.notes.step = 0, 0, -1, r.steps-1
+}
+
+func (rec *recorder) openGap(g *goroutine) {
+	const mostGaps = 1000
+	if gaps := &rec.record.Gaps; g.site.innermost >= model.Dependency && len(*gaps) < mostGaps {
+		*gaps = append(*gaps, model.Gap{Place: r.moment.Place, Origin: g.site.innermost, Length: math.MaxInt32})
+		g.notes.gap = len(*gaps)
+	}
 }
 
 func (rec *recorder) traceStep(g *goroutine, preempts bool) {

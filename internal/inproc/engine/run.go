@@ -62,7 +62,7 @@ func (r *run) begin(s *model.Schedule, detail model.Detail, limit int64) {
 	shared.Live, shared.ClockReads, shared.Syscalls, shared.UsedRandom = 0, 0, 0, false
 	shared.StackDepth = abi.SiteDepth
 	r.guide, _ = r.strategy.(*strategy.Guide)
-	if s.Strategy == model.Script || s.Strategy == model.Plan { // these go by the places that a recorder keeps
+	if s.Strategy == model.Script || s.Strategy == model.Plan || s.Strategy == model.Delay { // these go by the places that a recorder keeps
 		detail = max(detail, model.Recorded)
 	}
 	switch detail {

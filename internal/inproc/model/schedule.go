@@ -10,6 +10,7 @@ const (
 	Revisit = "revisit"
 	Script  = "script" // Default, but for Departures
 	Plan    = "plan"   // Segments, and the choices among Departures
+	Delay   = "delay"  // Default, but each of Departures holds a goroutine back, or answers a choice
 	Guide   = "guide"  // Prefix, then anything that is not Asleep
 )
 

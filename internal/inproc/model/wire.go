@@ -146,11 +146,21 @@ type Record struct {
 	Departures          []Departure
 	Segments            []Segment
 	Preemptions, Stalls int
+	// Gaps are the first preemptions that came before an operation of the user's code or a dependency's.
+	Gaps []Gap
 	// Stalled is the virtual time that the stalls took, in nanoseconds.
 	Stalled int64
 	// Trail holds 12 bits of the fingerprint after each Marked step.
 	Trail []uint16
 	Logs  []string
+}
+
+// Gap is a preemption after the step at Place.
+type Gap struct {
+	Place
+	// Origin is whose operation was to come next, and Length how many steps it had to wait.
+	Origin Origin
+	Length int
 }
 
 // Marked reports whether a trail has an entry for a step, counted from 1. Every step of an

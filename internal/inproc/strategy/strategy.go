@@ -102,6 +102,8 @@ func (set *Set) For(s *model.Schedule) Strategy {
 		return newScript(s)
 	case model.Plan:
 		return newPlan(s)
+	case model.Delay:
+		return newDelay(s)
 	case model.Guide:
 		return newGuide(s)
 	}
