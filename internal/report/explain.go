@@ -284,6 +284,7 @@ func (x *explainer) printed(run *search.Run) []string {
 	output := run.Output
 	if run.Death != nil {
 		output, _, _ = strings.Cut(output, "\ngoroutine ")
+		output, _, _ = strings.Cut(output, "\nruntime stack:")
 	}
 	for line := range strings.Lines(raceReport.ReplaceAllString(output, "")) {
 		if line = strings.TrimSpace(line); line != "" && line != x.finding.Message {

@@ -86,6 +86,8 @@ func Location(f model.Frame) string {
 func Remark(r model.Remark) string {
 	if r.At.File == "" {
 		return r.Text
+	} else if r.At.Line <= 1 { // the compiler gives an empty loop no line
+		return r.Text + " (in " + r.At.Func + ", " + path.Base(r.At.File) + ")"
 	}
 	return r.Text + " (" + Location(r.At) + ")"
 }

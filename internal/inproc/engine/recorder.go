@@ -78,8 +78,8 @@ func (rec *recorder) stalled(d int64) {
 
 func (rec *recorder) step(g *goroutine) {
 	m, record := &r.moment, &rec.record
-	departs := rec.usual.Next(m) != &g.Task
-	preempts := m.Continues() && m.Current != &g.Task
+	departs := rec.usual.Next(m) != &g.Task && !r.watch.shuffling
+	preempts := m.Continues() && m.Current != &g.Task && !r.watch.shuffling
 	if departs || rec.stalls > 0 {
 		d := model.Departure{Place: m.Place, Stalls: rec.stalls}
 		if departs {
@@ -94,10 +94,12 @@ func (rec *recorder) step(g *goroutine) {
 	if n := g.notes; n.gap > 0 {
 		record.Gaps[n.gap-1].Length, n.gap = r.steps-n.step, 0
 	}
-	if g != r.last || rec.stalls > 0 {
+	if g != r.last && !r.watch.shuffling || rec.stalls > 0 || len(record.Segments) == 0 {
 		record.Segments = append(record.Segments, model.Segment{Goroutine: g.path, Stalls: rec.stalls})
 	}
-	record.Segments[len(record.Segments)-1].Until = g.Steps + 1
+	if last := &record.Segments[len(record.Segments)-1]; last.Goroutine == g.path {
+		last.Until = g.Steps + 1
+	}
 	record.Stalls, record.Stalled = record.Stalls+rec.stalls, record.Stalled+rec.stallTime
 	if model.Marked(r.steps) {
 		record.Trail = append(record.Trail, uint16(r.print>>52))

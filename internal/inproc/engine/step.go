@@ -95,6 +95,11 @@ func (r *run) pick() *goroutine {
 	if r.profiler != nil {
 		r.profiler.observe(m, r.readyCount)
 	}
+	if r.watch.shuffling {
+		if g := r.shuffle(); g != nil {
+			return g
+		}
+	}
 	for {
 		t := r.strategy.Next(m)
 		m.Fresh = false

@@ -67,6 +67,7 @@ type watched struct {
 type watch struct {
 	// progress, locked and yielded say what happened since the last checkpoint.
 	progress, locked, yielded bool
+	shuffling                 bool
 	// idle counts the steps since the last progress, and steady those since any stack looked new.
 	idle, steady, longest int
 	lull                  int // numbers the stretches without progress
@@ -110,6 +111,9 @@ func (r *run) checkpoint() {
 		}
 	}
 	w.progress, w.locked, w.yielded = false, false, false
+	if w.shuffling = w.idle >= w.patience/2; w.shuffling {
+		r.coarse = false
+	}
 	r.drift(polling)
 	if r.awayCount > 0 || shared.Outside != "" {
 		r.awaitWorld(min(w.drift, millisecond))
