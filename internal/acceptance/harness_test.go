@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,13 +13,37 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/recording"
+	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/mem/load"
 )
 
+// thorough makes the tests take the time that the figures in docs/figures.md do.
+var thorough = os.Getenv("RACEREPRO_TEST_THOROUGH") != ""
+
+func effort(usually, ifThorough int) int {
+	if thorough {
+		return ifThorough
+	}
+	return usually
+}
+
 // knownBug is a row of testdata/expected.tsv.
-type knownBug struct{ dir, kind string }
+type knownBug struct {
+	dir, kind string
+	// lines are those that its report must name.
+	lines []string
+}
+
+// runs is enough to find it.
+func (b knownBug) runs() int {
+	if strings.HasPrefix(b.dir, "deep/") {
+		return 100_000
+	}
+	return 10_000
+}
 
 func (b knownBug) options() build.Options {
 	return build.Options{Mem: strings.Contains(b.dir, "/plain-")}
@@ -37,7 +62,7 @@ func knownBugs(t testing.TB, modules ...string) []knownBug {
 	for _, module := range modules {
 		for _, row := range rows {
 			if strings.HasPrefix(row[0], module+"/") {
-				bugs = append(bugs, knownBug{row[0], row[1]})
+				bugs = append(bugs, knownBug{row[0], row[1], strings.Fields(row[2])})
 			}
 		}
 	}
@@ -92,4 +117,46 @@ func exploreWith(ctx context.Context, t testing.TB, built *target.Target, test s
 	found, err := session.Search(ctx, c)
 	require.NoError(t, err)
 	return found
+}
+
+func listTests(t testing.TB, built *target.Target) []string {
+	t.Helper()
+	tests, _, err := built.List(t.Context(), target.Selection{}, search.DefaultTimeout)
+	require.NoError(t, err)
+	require.NotEmpty(t, tests)
+	return tests
+}
+
+// judge explores a test as racerepro test -strict does.
+func judge(t testing.TB, built *target.Target, test string, c search.Config) *report.Result {
+	t.Helper()
+	output := target.Output{Dir: t.TempDir(), Strict: true}
+	result, err := built.Judge(built.Subject(test, target.Selection{}), explore(t, built, test, c), c.Stall, output)
+	require.NoError(t, err)
+	return &result
+}
+
+// requireExactReplays replays a recording and its seed, each time in a new process.
+func requireExactReplays(t *testing.T, built *target.Target, found *report.Result) {
+	t.Helper()
+	require.True(t, *found.Exact, found.Reason)
+	r, err := recording.Load(found.File)
+	require.NoError(t, err)
+	known := r.Known(found.File)
+	replay := func(s model.Schedule, epoch int64, env ...string) *search.Run {
+		program := built.Program(r.Subject)
+		program.Env = slices.Concat(program.Env, env)
+		run, err := search.Cold(t.Context(), program, &model.Job{Schedule: s, Detail: model.Recorded, Limit: int64(search.DefaultTimeout)}, epoch)
+		require.NoError(t, err)
+		require.NotNil(t, run.Find(known.Expected.Key), env)
+		return run
+	}
+	for _, env := range []string{"GOMAXPROCS=1", "GOMAXPROCS=4", "GOGC=1"} {
+		for range effort(2, 100) {
+			require.Equal(t, found.Fingerprint, recording.Fingerprint(replay(known.Schedule, known.Epoch, env).Fingerprint), env)
+		}
+	}
+	token, err := recording.ParseToken(found.Seed)
+	require.NoError(t, err)
+	require.Equal(t, token.Print, recording.ShortPrint(replay(token.Schedule, token.Epoch).Fingerprint))
 }

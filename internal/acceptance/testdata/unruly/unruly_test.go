@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -28,7 +29,10 @@ func TestIsKilled(t *testing.T) {
 
 func recurse(n int) int { return recurse(n+1) + 1 }
 
-func TestOverflowsItsStack(t *testing.T) { recurse(0) }
+func TestOverflowsItsStack(t *testing.T) {
+	debug.SetMaxStack(1 << 20)
+	recurse(0)
+}
 
 func TestUnlocksTwice(t *testing.T) {
 	var mu sync.Mutex
