@@ -3,7 +3,6 @@ package explore
 // Working out how the running test binary was built.
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -85,27 +84,6 @@ func parentFlags() []string {
 		flags = append(flags, "-"+name+"="+value)
 	}
 	return flags
-}
-
-// coverFlags makes the twin count the same statements, so that its counters add to this process's.
-func coverFlags() ([]string, error) {
-	if testing.CoverMode() == "" {
-		return nil, nil
-	}
-	flags := []string{"-cover", "-covermode=" + testing.CoverMode()}
-	// The go command leaves this list when -coverpkg is given.
-	content, err := os.ReadFile(filepath.Join(testFlag("gocoverdir"), "metafiles.txt"))
-	if os.IsNotExist(err) {
-		return flags, nil
-	}
-	var list struct{ ImportPaths []string }
-	if err == nil {
-		err = json.Unmarshal(content, &list)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot tell which packages -coverpkg names; build with GOFLAGS=$(racerepro flags): %w", err)
-	}
-	return append(flags, "-coverpkg="+strings.Join(list.ImportPaths, ",")), nil
 }
 
 // withoutToolchain describes a hooked binary that runs away from its source, by the paths compiled into it.

@@ -107,15 +107,15 @@ func buildTwin(ctx context.Context, withMem bool) (*target.Target, error) {
 	case usable:
 		t = target.New(toolchain, o, p, executable, "")
 	default:
-		cover, err := coverFlags()
-		if err != nil {
-			return nil, err
-		}
-		o.Flags = slices.Concat(o.Flags, cover)
 		home, err := twinFolder(executable)
 		if err != nil {
 			return nil, err
 		}
+		cover, err := coverFlags(ctx, executable, home)
+		if err != nil {
+			return nil, err
+		}
+		o.Flags = slices.Concat(o.Flags, cover)
 		if t, err = target.Build(ctx, toolchain, o, p, home); err != nil {
 			return nil, fmt.Errorf("the hooked build failed: %w", err)
 		}

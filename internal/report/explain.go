@@ -53,7 +53,7 @@ func Explain(f *model.Finding, run *search.Run, sources *Sources) *Explanation {
 	if stalled := time.Duration(run.Record.Stalled); run.Record.Stalls > 0 {
 		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
 	} else if f.Stalled && f.Kind == model.Assertion {
-		e.Head = append(e.Head, "needs a stall: a timer fires while goroutines are busy")
+		e.Head = append(e.Head, "needs a stall: a timer fires while goroutines are busy, or before an earlier one")
 	}
 	if len(f.Parties) > 0 {
 		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())

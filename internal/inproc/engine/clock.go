@@ -175,8 +175,11 @@ func (r *run) sleep(g *goroutine) {
 
 // advance moves the clock to when, and on to any timer within slack of it.
 func (r *run) advance(when int64) {
+	// Real timers are always a little late, and tests rely on that.
+	const lateness = 20_000
 	shared.Now = max(shared.Now, when)
 	r.fireUntil(later(shared.Now, slack))
+	shared.Now = later(shared.Now, lateness)
 }
 
 func (r *run) fireDue() { r.fireUntil(shared.Now) }
@@ -218,6 +221,8 @@ func (r *run) breakTie(due []*timer) {
 	}
 	if len(rivals) > 1 {
 		first := rivals[r.choose(of(waiter), of(waiter).site, abi.ChooseTimer, len(rivals))]
+		// Go fires them in order unless it is late, or they are due at the very same time.
+		r.clock.stalled = r.clock.stalled || due[first].when != due[0].when
 		due[0], due[first] = due[first], due[0]
 	}
 }

@@ -47,13 +47,13 @@ func (m *M) rrSelect() {
 		outer.name, outer.level = name, 1
 		outer.modulePath, outer.importPath = m.deps.ModulePath(), m.deps.ImportPath()
 		test := m.tests[0].F
-		outer.rrServe(func(t *T, _ []byte) { test(t) })
+		outer.rrServe(func([]byte) func(*T) { return test })
 		m.tests = nil
 	}
 }
 
-// rrServe explores body. Each run gets a T like outer, under a root of its own.
-func (outer *T) rrServe(body func(t *T, input []byte)) {
+// rrServe explores the test for an input. Each run gets a T like outer, under a root of its own.
+func (outer *T) rrServe(test func(input []byte) func(*T)) {
 	filter := outer.tstate.match
 	worker.Serve(rrAtomicsHooked(), func(input []byte) {
 		rrHush()
@@ -71,7 +71,7 @@ func (outer *T) rrServe(body func(t *T, input []byte)) {
 		t.setOutputWriter()
 		rrLeave()
 		defer func() { engine.TestReturned(t.skipped) }()
-		tRunner(t, func(t *T) { body(t, input) })
+		tRunner(t, test(input))
 	})
 }
 
@@ -104,7 +104,7 @@ func (*T) RacereproAPI() rrabi.API { return engine.API }
 func (t *T) RacereproServe(n int, body func(t *T, input []byte)) (role, earlier string) {
 	role, earlier, serve := worker.Role(t.name, n)
 	if serve {
-		t.rrServe(body)
+		t.rrServe(func(input []byte) func(*T) { return func(t *T) { body(t, input) } })
 	}
 	return role, earlier
 }

@@ -167,3 +167,22 @@ func TestReadsWhileWritersRun(t *testing.T) {
 	stop.Store(true)
 	wg.Wait()
 }
+
+func TestEntryExpiresDuringASleepOfItsLifetime(t *testing.T) {
+	const lifetime = time.Second
+	var stored atomic.Int64
+	go func() { stored.Store(time.Now().UnixNano()) }()
+	if time.Sleep(lifetime); time.Now().UnixNano()-stored.Load() <= int64(lifetime) {
+		t.Error("it has not expired")
+	}
+}
+
+// The last tick and the timeout are due together, but the timeout was set first.
+func TestTimeoutBeatsTheLastTick(t *testing.T) {
+	timeout, tick := time.After(time.Second), time.Tick(time.Second)
+	select {
+	case <-timeout:
+	case <-tick:
+		t.Error("the tick came first")
+	}
+}
