@@ -1,0 +1,5 @@
+package without
+
+import "testing"
+
+func TestNothing(t *testing.T) {}
