@@ -15,7 +15,7 @@ import (
 )
 
 // Ratios are medians over rounds that measure both sides in turn, so that a machine's changes of pace cancel.
-const rounds, roundTime = 5, time.Second
+const rounds, roundTime = 9, time.Second
 
 func median(measure func() float64) float64 {
 	values := make([]float64, rounds)

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// batchTime is long enough to hide the cost of a message, and short enough to waste little after a finding.
-	batchTime = 10 * time.Millisecond
-	roundTime = time.Second
+	// A batch is long enough to hide the cost of a message, and short enough to waste little after a finding.
+	shortestBatch, longestBatch = 10 * time.Millisecond, 50 * time.Millisecond
+	roundTime                   = time.Second
 )
 
 // batch is the answer to a job of count runs, the first of which has the number first.
@@ -104,6 +104,7 @@ func (x *exploration) take(r *round) (c *claim, first, count int) {
 		return nil, 0, 0
 	}
 	if count = 1; x.isolated == "" {
+		batchTime := min(max(x.elapsed()/16, shortestBatch), longestBatch)
 		count = max(int(batchTime/max(r.pace, time.Microsecond)), 1)
 	}
 	if x.Runs > 0 {

@@ -34,6 +34,8 @@ var runtimeHooks = []hook{
 	{"runtime", "park_m", "", "rg := rrParking(gp)"},
 	{"runtime", "park_m", "execute(gp, true)", "rrParkCancelled(rg)"},
 	{"runtime", "park_m", "schedule()", "rrParked(rg)"},
+	{"runtime", "casgstatus", "", "if rrBlocks(gp, oldval, newval) { return }"},
+	{"runtime", "goready", "", "if gp.rr != nil && gp.rr.State == rrabi.Blocked && gp.bubble == nil { rrWakeHere(gp); return }"},
 	{"runtime", "goexit1", "", "if getg().rr != nil { rrPublish(getg()) }"},
 	{"runtime", "goexit0", "gdestroy(gp)", "if gp.rr != nil { rrExit(gp) }"},
 	{"runtime", "coroswitch", "", "rrCurrent()"},
@@ -203,6 +205,8 @@ func rewritesFor(t Target) []rewrite {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
 	return append(atomicRenames(t), hashKeys, blind,
+		rewrite{"runtime", "chan.go", `\block\(&c\.lock\)`, "rrLockChan(&c.lock)"},
+		rewrite{"runtime", "chan.go", `\bunlock\((&c\.lock|\(\*mutex\)\(chanLock\))\)`, "rrUnlockChan($1)"},
 		// With intrinsics off, this one is called where it has been inlined.
 		rewrite{"crypto/internal/constanttime", "constant_time.go", `panic\("unreachable; must be intrinsic\w*"\)`, "if b { return 1 }; return 0"},
 		rewrite{"math/rand", "rand.go", randLink, "$1.rrRand"},

@@ -92,8 +92,8 @@ type G struct {
 	Op    Op
 	// Idle is set by a hook when the operation just resumed changes nothing.
 	Idle bool
-	// Polls marks a channel operation that gives up instead of blocking.
-	Polls bool
+	// Waits says of a send or a receive that it would have blocked when its point was reached.
+	Waits bool
 	// Checking marks the driver while it evaluates an invariant.
 	Checking bool
 	// Hidden keeps the goroutine out of stack dumps.
@@ -102,8 +102,9 @@ type G struct {
 	Quiet int32
 	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
 	Off int32
-	// Depth is how many of PCs are filled.
+	// Depth is how many of PCs are filled, and PCHash their hash.
 	Depth  int32
+	PCHash uint64
 	Object uintptr
 	// Amount is the length of a sleep, or the size of a memory access.
 	Amount int64
@@ -181,6 +182,9 @@ var Engine struct {
 	Boot func()
 	// Point returns the goroutine to run next: g itself, another one, or nil for the driver.
 	Point func(g *G) *G
+	// Left may name the goroutine to run after g has blocked or ended, which spares a switch to the
+	// driver. It runs on the system stack.
+	Left func(g *G) *G
 	// Choose picks one of n alternatives.
 	Choose func(g *G, kind Choice, n int) int
 	// ArmTimer starts a runtime timer, replacing the engine's record old, and returns the new one.

@@ -38,14 +38,14 @@ func Boot(setup *model.Setup) {
 	classifier = model.Classifier{Source: sourceRoot(), Roots: setup.Roots}
 	shared.Epoch = setup.Epoch
 	e := &abi.Engine
-	e.Point, e.Choose, e.Fatal = point, choose, fatal
+	e.Point, e.Left, e.Choose, e.Fatal = point, left, choose, fatal
 	e.ArmTimer, e.StopTimer = armTimer, stopTimer
 	e.NoteKey, e.Order, e.Collecting = noteKey, order, r.locks.forgetIdle
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, model.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: hashString("init"), resident: true}, nowhere)
 	r.beginStep(main)
-	driver.Hidden = true
+	driver.Hidden, driver.site = true, nowhere
 	rt.StartDriver(&driver.G, &main.G, drive)
 }
 

@@ -35,7 +35,7 @@ type goroutine struct {
 	strategy.Task // first, so that the hooks' pointer to its G points here too
 	lineage
 	status status
-	// suspended says that it gave the driver its turn without blocking.
+	// suspended says that the step which it passes to the driver has been accounted for.
 	suspended bool
 	// did is the operation of its step in progress, which ends at its next point.
 	did abi.Op
@@ -170,8 +170,9 @@ func (r *run) wake(g *goroutine) {
 		g.Waited = g.Op
 	}
 	g.Op, g.Gate, g.Spinning = abi.OpResume, nil, false
-	r.makeReady(g)
-	r.enabled(g)
+	if r.makeReady(g); r.observed || r.guide != nil {
+		r.enabled(g)
+	}
 }
 
 func (r *run) enabled(g *goroutine) {

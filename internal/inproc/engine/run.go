@@ -31,11 +31,12 @@ type runState struct {
 	over      bool
 	// observed says that something looks at every step.
 	observed bool
-	coarse   bool
-	recorder *recorder
-	profiler *profiler
-	guide    *strategy.Guide
-	wanted   Wanted
+	// See Schedule.Coarse and strategy.Lazy.
+	coarse, lazy bool
+	recorder     *recorder
+	profiler     *profiler
+	guide        *strategy.Guide
+	wanted       Wanted
 
 	root                                      *goroutine
 	last                                      *goroutine
@@ -57,6 +58,7 @@ func (r *run) begin(s *model.Schedule, detail model.Detail, limit int64) {
 	r.runState = runState{strategy: strategies.For(s), seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
 	r.outcome = model.Outcome{Facts: model.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
 	r.moment.Slot, r.lastSite = -1, nowhere
+	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
 	r.watch.begin(s.Patience, limit)
 	r.clock.begin(s.Stall)
 	shared.Live, shared.ClockReads, shared.Syscalls, shared.UsedRandom = 0, 0, 0, false
@@ -166,6 +168,8 @@ func (r *run) returnedFrom(from *abi.G) {
 		r.recorder.left(g)
 	}
 	r.finishStep(g)
-	r.adopt(g, g.site)
+	if shared.Born {
+		r.adopt(g, g.site)
+	}
 	r.moment.Fresh = true
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math/bits"
 	"path"
 	"runtime"
 	"strings"
@@ -47,9 +46,9 @@ var (
 )
 
 func siteOf(g *goroutine, op abi.Op) *site {
-	h := uint64(op)
-	for _, pc := range g.PCs[:g.Depth] {
-		h = bits.RotateLeft64(h, 23) + uint64(pc)
+	h := g.PCHash + uint64(op)*0x9e3779b97f4a7c15
+	if g.site.pcHash == h { // a loop with one operation
+		return g.site
 	}
 	mask := uint64(len(siteTable) - 1)
 	for i := h * 0x9e3779b97f4a7c15 >> 32 & mask; ; i = (i + 1) & mask {

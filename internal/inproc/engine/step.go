@@ -29,16 +29,40 @@ func point(at *abi.G) *abi.G {
 		r.adopt(g, s)
 	}
 	g.arrive(s)
-	g.Spinning = g.spin.observe(g)
-	r.moment.Current, r.moment.Fresh = &g.Task, true
+	g.Spinning = !g.AboutToWait() && g.spin.observe(g)
+	r.moment.Current = &g.Task
+	r.moment.Fresh = true
 	if g.Op == abi.OpSleep {
 		r.sleep(g)
 	}
-	if !r.over && r.steps < r.nextCheck && len(r.invariants) == 0 && !r.clock.due() {
-		if r.coarse && g.habit.minor && r.moment.Continues() {
-			r.beginStep(g)
-			return at
-		}
+	if r.goesOn(g) && !r.needsDriver() && r.moment.Continues() {
+		r.beginStep(g)
+		return at
+	}
+	return r.handOver(g)
+}
+
+// goesOn reports whether g takes its next step without the strategy being asked.
+func (r *run) goesOn(g *goroutine) bool {
+	return r.coarse && (g.habit.minor || r.readyCount == 1 && !r.clock.canStall() || r.lazy && g.AboutToWait())
+}
+
+// left does the driver's work after a goroutine has blocked or ended, in runs where that needs little stack.
+func left(at *abi.G) *abi.G {
+	if r.observed || r.guide != nil || booting() {
+		return nil
+	}
+	r.returnedFrom(at)
+	return r.handOver(of(at))
+}
+
+func (r *run) needsDriver() bool {
+	return r.over || r.steps >= r.nextCheck || len(r.invariants) > 0 || r.clock.due()
+}
+
+// handOver begins the step after g's, or returns nil to leave that to the driver.
+func (r *run) handOver(g *goroutine) *abi.G {
+	if !r.needsDriver() {
 		if next := r.pick(); next != nil {
 			r.beginStep(next)
 			return &next.G
@@ -75,12 +99,16 @@ var changes = [abi.OpCount]bool{
 // finishStep takes stock once g has reached its next point, blocked or ended.
 func (r *run) finishStep(g *goroutine) {
 	if changes[g.did] && !g.Idle {
-		r.watch.progress, g.spin = true, spinWatch{}
+		r.watch.progress = true
+		g.spin = spinWatch{}
 	}
 	g.did = abi.OpResume
 	if woken := shared.Woken; woken != nil {
-		shared.Woken = nil
-		r.takeWoken(woken)
+		if shared.Woken = nil; woken.Link == nil && of(woken).status == blocked {
+			r.wake(of(woken))
+		} else {
+			r.takeWoken(woken)
+		}
 	}
 	if r.recorder != nil && r.recorder.tracing {
 		r.recorder.finished(g)

@@ -71,7 +71,11 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 	} else if s.Strategy == model.Sites && len(profile.Sites) == 0 {
 		s.Strategy = model.PCT
 	}
-	s.Coarse = run >= LearningRuns && !d.OneIn(4)
+	fineOdds := 4
+	if profile.Steps > longRun {
+		fineOdds = 8
+	}
+	s.Coarse = run >= LearningRuns && !d.OneIn(fineOdds)
 	switch s.Strategy {
 	case model.Sites:
 		var minor bool
@@ -96,3 +100,7 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 
 // Patience returns how many steps may change nothing, given what a healthy run looked like.
 func Patience(p *model.Profile) int { return max(100_000, 20*p.Lull) }
+
+// Lazy reports whether a run forgoes preempting a goroutine that is about to wait for a channel anyway,
+// except at a change point. That halves the switches of a long pipeline.
+func Lazy(s *model.Schedule) bool { return s.Coarse && s.Steps > longRun }

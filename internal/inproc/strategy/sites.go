@@ -14,6 +14,7 @@ type sites struct {
 	// ceiling is the priority of the task promoted last.
 	ceiling uint64
 	order   int
+	lazy    bool
 }
 
 // The orders of priority, other than a random one, that Schedule.Depth can name.
@@ -27,7 +28,7 @@ type changePoint struct {
 
 func (s *sites) reset(schedule *model.Schedule) {
 	s.ranking.reset(schedule)
-	s.points, s.ceiling, s.order = s.points[:0], promotedAbove, schedule.Depth
+	s.points, s.ceiling, s.order, s.lazy = s.points[:0], promotedAbove, schedule.Depth, Lazy(schedule)
 	for _, p := range schedule.Points {
 		s.points = append(s.points, changePoint{ChangePoint: p})
 	}
@@ -43,6 +44,7 @@ func (s *sites) Ready(t *Task) {
 }
 
 func (s *sites) Next(m *Moment) *Task {
+	floor, ceiling := s.floor, s.ceiling
 	if s.contested(m) {
 		for i := range s.points {
 			p := &s.points[i]
@@ -58,6 +60,9 @@ func (s *sites) Next(m *Moment) *Task {
 			if p.Nth == 0 && p.For > 0 {
 				p.held = m.Current
 			}
+		}
+		if s.lazy && m.Current.AboutToWait() && floor == s.floor && ceiling == s.ceiling {
+			return m.Current
 		}
 	}
 	return s.top(m)

@@ -35,6 +35,9 @@ type Task struct {
 // CanRun reports whether t's next operation can start.
 func (t *Task) CanRun() bool { return t.Gate == nil || *t.Gate&1 == 0 }
 
+// AboutToWait reports whether t's next operation was a send or a receive that could not go ahead.
+func (t *Task) AboutToWait() bool { return t.Waits && (t.Op == abi.OpSend || t.Op == abi.OpRecv) }
+
 // Moment is the state of a run between two steps.
 type Moment struct {
 	// Current took the last step and is ready for another, or is nil.

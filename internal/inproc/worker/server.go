@@ -19,6 +19,8 @@ type server struct {
 	// lastWeighed is when the heap was last measured, and baseHeap what it held after the first job.
 	lastWeighed int64
 	baseHeap    uint64
+	// ballast makes collections rarer. It is never touched, so it takes no memory itself.
+	ballast []byte
 }
 
 // longestJob keeps a search informed when runs turn out slower than it expected.
@@ -47,6 +49,9 @@ func (s *server) isNew(identity uint64) bool {
 }
 
 func (s *server) series(job *model.Job, reply *model.Reply) {
+	if s.ballast == nil && job.Count > 1 {
+		s.ballast = make([]byte, 8<<20)
+	}
 	var schedule model.Schedule
 	var passed, inexact bool
 	wanted, keys, began := s.isNew, map[string]bool{}, abi.Runtime.RealTime()

@@ -34,9 +34,11 @@ func rrChan(c *hchan, op rrabi.Op, block bool) {
 	if rg == nil {
 		return
 	}
-	rg.Polls = !block
-	rrPoint(rg, op, uintptr(unsafe.Pointer(c)))
 	ready, changes := rrProceeds(c, op == rrabi.OpSend)
+	rg.Waits = block && !ready
+	if switched := rrPoint(rg, op, uintptr(unsafe.Pointer(c))); switched {
+		ready, changes = rrProceeds(c, op == rrabi.OpSend)
+	}
 	rrSettleChan(rg, ready, changes, block)
 }
 
@@ -65,7 +67,6 @@ func rrSelect(cases *scase, n int, block bool) {
 	if len(rg.Channels) > 0 {
 		first = rg.Channels[0]
 	}
-	rg.Polls = !block
 	rrPoint(rg, rrabi.OpSelect, first)
 }
 

@@ -16,7 +16,7 @@ func rrAloud() *rrabi.G {
 }
 
 //go:noinline
-func rrPoint(rg *rrabi.G, op rrabi.Op, object uintptr) {
+func rrPoint(rg *rrabi.G, op rrabi.Op, object uintptr) (switched bool) {
 	rg.Op, rg.Object = op, object
 	depth := rrabi.Shared.StackDepth
 	if op == rrabi.OpSpawned {
@@ -30,6 +30,7 @@ func rrPoint(rg *rrabi.G, op rrabi.Op, object uintptr) {
 		rrMustNotBlock(rg)
 		rrSwitch(next)
 	}
+	return next != rg
 }
 
 func rrMustNotBlock(rg *rrabi.G) {
@@ -45,12 +46,13 @@ func rrCapture(rg *rrabi.G) { rrUnwind(rg, getg(), getfp(), rrabi.FullDepth) }
 //
 //go:nosplit
 func rrUnwind(rg *rrabi.G, gp *g, fp uintptr, depth int32) {
-	n := int32(0)
-	for ; n < depth && gp.stack.lo <= fp && fp < gp.stack.hi-8; n++ {
-		rg.PCs[n] = *(*uintptr)(unsafe.Pointer(fp + 8))
-		fp = *(*uintptr)(unsafe.Pointer(fp))
+	pcs, lo, size := rg.PCs[:depth], gp.stack.lo, gp.stack.hi-8-gp.stack.lo
+	n, hash := 0, uint64(0)
+	for ; n < len(pcs) && fp-lo < size; n++ {
+		pc := *(*uintptr)(unsafe.Pointer(fp + 8))
+		pcs[n], hash, fp = pc, (hash<<23|hash>>41)+uint64(pc), *(*uintptr)(unsafe.Pointer(fp))
 	}
-	rg.Depth = n
+	rg.Depth, rg.PCHash = int32(n), hash
 }
 
 // rrEnter is the point before an operation of package sync. If it returns true, rrLeave must follow.

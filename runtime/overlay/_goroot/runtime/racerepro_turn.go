@@ -101,7 +101,7 @@ func rrSwitchM(gp *g) {
 	default:
 		gp.waitreason = waitReasonZero
 	}
-	if gp.bubble != nil || !gp.atomicstatus.CompareAndSwap(_Grunning, _Gwaiting) {
+	if gp.bubble != nil || !rrMove(gp, _Grunning, _Gwaiting) {
 		casgstatus(gp, _Grunning, _Gwaiting)
 	}
 	dropg()
@@ -118,7 +118,7 @@ func rrRun(rg *rrabi.G) {
 	if !threadBound && gp.bubble == nil && !goroutineProfile.active {
 		setGNoWB(&mp.curg, gp)
 		setMNoWB(&gp.m, mp)
-		if gp.atomicstatus.CompareAndSwap(_Gwaiting, _Grunning) {
+		if rrMove(gp, _Gwaiting, _Grunning) {
 			gogo(&gp.sched)
 		}
 	}
@@ -168,10 +168,17 @@ func rrParkCancelled(rg *rrabi.G) {
 }
 
 func rrParked(rg *rrabi.G) {
-	if rg != nil {
-		rr.returned = rg
-		rrRun(rr.driver)
+	if rg == nil {
+		return
 	}
+	// The race detector cannot follow code onto the system stack.
+	if !raceenabled {
+		if next := rrabi.Engine.Left(rg); next != nil {
+			rrRun(next)
+		}
+	}
+	rr.returned = rg
+	rrRun(rr.driver)
 }
 
 // rrHoldsTurn reports whether this thread is acting for the holder, perhaps on the system stack.
@@ -196,6 +203,13 @@ func rrWake(gp *g) {
 	}
 	rg.State = rrabi.Held
 	rg.Link, rrabi.Shared.Woken = rrabi.Shared.Woken, rg
+}
+
+// rrWakeHere is rrWake without the switch to the system stack.
+func rrWakeHere(gp *g) {
+	mp := acquirem()
+	rrWake(gp)
+	releasem(mp)
 }
 
 // rrAdopt takes a new goroutine in place of the run queue, if a controlled one started it.

@@ -1,0 +1,49 @@
+package runtime
+
+// A worker has one P. Only a thread that has a P locks a channel or scans a stack, so as long as
+// this one cannot be preempted, neither needs an atomic instruction.
+
+import (
+	rrabi "internal/racerepro/abi"
+	"unsafe"
+)
+
+//go:nosplit
+func rrAlone() bool { return rr.driver != nil && gomaxprocs == 1 }
+
+func rrLockChan(l *mutex) {
+	if mp := acquirem(); !rrAlone() {
+		lock(l)
+		releasem(mp)
+	}
+}
+
+func rrUnlockChan(l *mutex) {
+	if rrAlone() {
+		releasem(getg().m)
+	} else {
+		unlock(l)
+	}
+}
+
+// rrMove changes gp's status if it is old. It runs on the system stack.
+//
+//go:nosplit
+func rrMove(gp *g, old, next uint32) bool {
+	if !rrAlone() {
+		return gp.atomicstatus.CompareAndSwap(old, next)
+	}
+	status := (*uint32)(unsafe.Pointer(&gp.atomicstatus))
+	if *status != old {
+		return false
+	}
+	*status = next
+	return true
+}
+
+// rrBlocks stands in for casgstatus when rrParking has just ended gp's turn.
+//
+//go:nosplit
+func rrBlocks(gp *g, old, next uint32) bool {
+	return old == _Grunning && next == _Gwaiting && gp.rr != nil && gp.rr.State == rrabi.Blocked && gp.bubble == nil && rrMove(gp, old, next)
+}
