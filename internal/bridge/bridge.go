@@ -15,12 +15,15 @@ type hookedT interface {
 }
 
 // API holds the operations of a run. Call them only if InRun.
-var API, Hooked = func() (abi.API, bool) {
+var API = func() abi.API {
 	if t, ok := testing.TB((*testing.T)(nil)).(hookedT); ok {
-		return t.RacereproAPI(), true
+		return t.RacereproAPI()
 	}
-	return abi.API{}, false
+	return abi.API{}
 }()
+
+// Hooked says that this binary has the hooks.
+var Hooked = API.InRun != nil
 
 // InRun reports whether the calling goroutine belongs to a controlled run.
 func InRun() bool { return Hooked && API.InRun() }

@@ -276,10 +276,10 @@ func (s *story) action(step int) string {
 func (s *story) remark(i int) string {
 	step := s.steps[i]
 	var remarks []string
-	switch {
-	case step.Op == abi.OpResume || step.Op == abi.OpSleep:
+	switch step.Op {
+	case abi.OpResume, abi.OpSleep:
 		remarks = append(remarks, "wakes")
-	case step.Op == abi.OpRead || step.Op == abi.OpWrite:
+	case abi.OpRead, abi.OpWrite:
 		remarks = append(remarks, model.OpName(step.Op)+"s")
 	}
 	if within := dependencyLines(s.trace.Stacks[step.Stack]); within != "" && s.rank[i] <= between {

@@ -146,7 +146,7 @@ type Once struct {
 // WouldBlock is the panic value that abandons an invariant which cannot finish now.
 type WouldBlock struct{}
 
-// Uncontrollable, passed to Engine.Fatal, says why a test cannot run under control.
+// Uncontrollable tells Engine.Fatal why a test cannot run under control.
 type Uncontrollable string
 
 // Shared is what the hooks write and the engine reads between steps. Only the goroutine whose

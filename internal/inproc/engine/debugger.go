@@ -10,7 +10,7 @@ var Breakpoint model.Stop
 //go:noinline
 func stopForDebugger(goroutine uint64) { lastStop = goroutine }
 
-var lastStop uint64
+var lastStop uint64 //nolint:unused // it keeps the argument alive for Delve
 
 func debugStep(g *goroutine) {
 	if Breakpoint.For == "" && Breakpoint.Step == r.steps {

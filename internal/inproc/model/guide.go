@@ -9,7 +9,7 @@ type GuideLog struct {
 	Cut, Lost bool
 }
 
-// StallPick, as a Decision's Pick, lets time pass.
+// StallPick is the Pick of a Decision that lets time pass.
 const StallPick = -1
 
 // Decision is a step, a stall, or a choice made in the step before it.

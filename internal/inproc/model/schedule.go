@@ -77,7 +77,7 @@ type Segment struct {
 	Until, Stalls int
 }
 
-// Unbounded, as Segment.Until, lets the goroutine run for as long as the default policy would.
+// Unbounded is the Segment.Until that lets a goroutine run for as long as the default policy would.
 const Unbounded = 1 << 40
 
 // Profile is what a search learns from its first runs.

@@ -4,7 +4,7 @@ package model
 // the descriptors to read from and to write to, separated by a comma.
 const PipesVariable = "RACEREPRO_WORKER_PIPES"
 
-// JobVariable, in its place, names a file that holds a Setup and one Job. The answers go nowhere.
+// JobVariable can stand in for it, and names a file that holds a Setup and one Job. The answers go nowhere.
 const JobVariable = "RACEREPRO_WORKER_JOB"
 
 // Setup is the first message to a worker.
