@@ -92,7 +92,7 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 
 // await FILE waits until the file has content.
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if info, err := os.Stat(ts.MkAbs(args[0])); err == nil && info.Size() > 0 {
 			return
 		}

@@ -11,7 +11,7 @@ import (
 const atomicName = `((?:Load|Store|Swap|CompareAndSwap|Add|And|Or)(?:Int32|Int64|Uint32|Uint64|Uintptr|Pointer))\b`
 
 func atomicRenames(t Target) []rewrite {
-	declared := rewrite{"sync/atomic", "doc.go", `(?m)^func ` + atomicName, "func raw$1"}
+	declared := rewrite{"sync/atomic", "doc.go", `(?m)^(func|//go:linknamestd) ` + atomicName, "$1 raw$2"}
 	declared64 := declared
 	declared64.file = "doc_64.go"
 	linked := rewrite{"runtime", "race.go", `sync/atomic\.` + atomicName, "sync/atomic.raw$1"}
