@@ -1,4 +1,4 @@
-GOLANGCI_LINT := v2.15.0
+GOLANGCI_LINT := v2.12.2
 SUITES := internal/acceptance/testdata/suites
 
 .PHONY: build test lint acceptance platforms suites bench corpus

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -18,7 +20,23 @@ import (
 func newFlagSet() *flag.FlagSet {
 	flags := flag.NewFlagSet("racerepro", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	flags.Func("C", "change to `DIR` before anything else; it must be the first flag", func(string) error {
+		return errors.New("it must be the first flag")
+	})
 	return flags
+}
+
+// enter carries out a leading -C, as the go command does.
+func enter(words []string) (rest []string, dir string, err error) {
+	switch {
+	case len(words) > 1 && words[0] == "-C":
+		dir, rest = words[1], words[2:]
+	case len(words) > 0 && strings.HasPrefix(words[0], "-C="):
+		dir, rest = words[0][len("-C="):], words[1:]
+	default:
+		return words, "", nil
+	}
+	return rest, dir, os.Chdir(dir)
 }
 
 // parse accepts flags before, between and after the operands.
@@ -118,5 +136,5 @@ func complete(o *suite.Options, c *console, in invocation) {
 		o.DefaultSeed = *o.Seed
 	}
 	o.Dir, o.Args, o.Output.From, o.Status = in.dir, in.args, in.dir, c.status
-	c.Verbose = o.Verbose
+	o.Output.Entered, c.Verbose = in.entered, o.Verbose
 }

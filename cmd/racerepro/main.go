@@ -34,7 +34,8 @@ type action func(ctx context.Context, c *console, in invocation) (int, error)
 
 // invocation is what is left of the command line after the flags.
 type invocation struct {
-	dir string
+	// dir is the working folder, and entered what -C gave.
+	dir, entered string
 	// operands are packages or files, and args what follows -args.
 	operands, args []string
 }
@@ -89,9 +90,14 @@ func dispatch(ctx context.Context, c *console, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	args, entered, err := enter(args[1:])
+	if err != nil {
+		return 0, err
+	}
 	flags := newFlagSet()
 	act := cmd.setup(flags)
-	in, err := parse(flags, args[1:])
+	in, err := parse(flags, args)
+	in.entered = entered
 	if errors.Is(err, flag.ErrHelp) {
 		printHelp(os.Stdout, cmd)
 		return exitClean, nil

@@ -16,7 +16,11 @@ import (
 )
 
 func TestBugsAreFoundExplainedAndReplayed(t *testing.T) {
-	for _, bug := range knownBugs(t, "bugs", "deep") {
+	bugs := knownBugs(t, "bugs")
+	if !testing.Short() {
+		bugs = append(bugs, knownBugs(t, "deep")...)
+	}
+	for _, bug := range bugs {
 		t.Run(bug.dir, func(t *testing.T) {
 			t.Parallel()
 			built := compile(t, bug.dir, bug.options())

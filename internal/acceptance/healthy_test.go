@@ -50,7 +50,11 @@ func requireGreen(t *testing.T, dir string, o build.Options, patterns ...string)
 
 func TestHealthyTestsStayGreen(t *testing.T) {
 	for _, dir := range []string{"healthy", "healthy-deps", "idioms"} {
-		t.Run(dir, func(t *testing.T) { requireGreen(t, dir, build.Options{}, "./...") })
+		patterns := []string{"./..."}
+		if testing.Short() && dir == "healthy" { // those that lean most on the runtime
+			patterns = []string{"./cgo-call", "./gc-finalizers", "./iter-pull", "./lock-thread", "./map-order", "./signals", "./subtests-parallel", "./synctest-bubble"}
+		}
+		t.Run(dir, func(t *testing.T) { requireGreen(t, dir, build.Options{}, patterns...) })
 	}
 }
 

@@ -169,8 +169,10 @@ func environment() (o target.Overrides, err error) {
 	return o, nil
 }
 
+const memVariable = "RACEREPRO_MEM"
+
 func wantsMem() (bool, error) {
-	value := os.Getenv("RACEREPRO_MEM")
+	value := os.Getenv(memVariable)
 	on, err := strconv.ParseBool(value)
 	if err != nil && value != "" {
 		return false, fmt.Errorf("RACEREPRO_MEM=%s: want 1 or 0", value)

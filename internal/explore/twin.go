@@ -67,12 +67,13 @@ func (c *call) target(ctx context.Context) (*target.Target, error) {
 }
 
 func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
-	if c.handover != nil {
-		return c.handover.Target, nil
-	}
 	withMem, err := wantsMem()
 	if err != nil {
 		return nil, err
+	}
+	// A test that sets the variable itself depends on it, whatever the command line says.
+	if h := c.handover; h != nil && (os.Getenv(memVariable) == "" || withMem == h.Target.Mem) {
+		return h.Target, nil
 	}
 	twins.Lock()
 	defer twins.Unlock()
@@ -81,7 +82,7 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 	}
 	built, ok := twins.built[withMem]
 	if !ok {
-		if built.target, built.err = buildTwin(ctx, withMem); ctx.Err() != nil {
+		if built.target, built.err = buildTwin(ctx, withMem, c.handover == nil); ctx.Err() != nil {
 			built.err = errors.New("the deadline of go test -timeout came before the hooked build was done")
 		}
 		twins.built[withMem] = built
@@ -89,13 +90,14 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 	return built.target, built.err
 }
 
-func buildTwin(ctx context.Context, withMem bool) (*target.Target, error) {
+// buildTwin returns the running binary if that has the hooks and may serve.
+func buildTwin(ctx context.Context, withMem, mayServe bool) (*target.Target, error) {
 	self := describeSelf()
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	o, usable := self.options, bridge.Hooked && self.hookedAtomics && !withMem
+	o, usable := self.options, mayServe && bridge.Hooked && self.hookedAtomics && !withMem
 	o.Mem, o.Instrument = withMem, mem.Instrument
 	toolchain, p, err := findPackage(ctx, o, self.importPath)
 	var t *target.Target

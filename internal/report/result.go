@@ -1,8 +1,6 @@
 // Package report says what a search found: as JSON for scripts, and as text for people.
 package report
 
-import "slices"
-
 // The verdicts.
 const (
 	Pass         = "pass"
@@ -99,11 +97,6 @@ type Finding struct {
 	// Report holds the lines of the text report, and Replay the commands below it.
 	Report []string `json:"report,omitempty"`
 	Replay []string `json:"replay,omitempty"`
-}
-
-// Same reports whether two findings have the same kind and the same user functions.
-func (f *Finding) Same(other *Finding) bool {
-	return f.Kind == other.Kind && slices.Equal(f.Functions, other.Functions)
 }
 
 // Lead makes the result's own fields describe f.

@@ -28,6 +28,8 @@ type Output struct {
 	Allow          []string
 	// From is the folder in which printed commands will be typed. If it is empty, their paths are absolute.
 	From string
+	// Entered is the -C that those commands need to get there, if any.
+	Entered string
 }
 
 // Fails reports whether f fails its test.
@@ -116,7 +118,7 @@ func (t *Target) keep(s recording.Subject, f *search.Found, stall time.Duration,
 	if err != nil {
 		finding.File = ""
 	}
-	finding.Replay = t.commands(s, &finding, o.From)
+	finding.Replay = t.commands(s, &finding, o)
 	return finding, err
 }
 
@@ -130,12 +132,16 @@ func (t *Target) Describe(s recording.Subject, f *model.Finding, run *search.Run
 	}
 }
 
-func (t *Target) commands(s recording.Subject, f *report.Finding, from string) []string {
+func (t *Target) commands(s recording.Subject, f *report.Finding, o Output) []string {
 	var commands []string
-	if f.File != "" {
-		commands = append(commands, t.command("racerepro", "replay", operand(report.Relative(from, f.File))))
+	words := []string{"racerepro", "replay"}
+	if o.Entered != "" {
+		words = append(words, "-C", o.Entered)
 	}
-	words := []string{"racerepro", "replay", "-seed", f.Seed}
+	if f.File != "" {
+		commands = append(commands, t.command(append(slices.Clone(words), operand(report.Relative(o.From, f.File)))...))
+	}
+	words = append(words, "-seed", f.Seed)
 	for _, flag := range []struct {
 		set   bool
 		words []string
@@ -147,7 +153,7 @@ func (t *Target) commands(s recording.Subject, f *report.Finding, from string) [
 			words = append(words, flag.words...)
 		}
 	}
-	return append(commands, t.command(append(words, "-run", runPattern(s), t.pattern(from))...))
+	return append(commands, t.command(append(words, "-run", runPattern(s), t.pattern(o.From))...))
 }
 
 func (t *Target) command(words ...string) string {

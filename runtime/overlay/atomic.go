@@ -80,6 +80,9 @@ const HookFlag = "-d=ssa/intrinsics/off"
 // instructions, each with extra added. The packages left alone need their intrinsics, and their
 // atomic operations are never scheduling points.
 func CompilerFlags(extra string) []string {
+	if extra == "" {
+		extra = "-dwarf=false" // it would only slow the build
+	}
 	hooked := strings.TrimSpace(extra + " " + HookFlag)
 	flags := []string{"all=" + hooked}
 	for _, pattern := range []string{"runtime/...", "sync", "internal/...", "math/...", "crypto/..."} {
