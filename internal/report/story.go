@@ -179,8 +179,9 @@ func isRelease(op abi.Op) bool {
 func (s *story) markContext() {
 	objects, goroutines := map[int]bool{}, map[int]bool{}
 	for i, rank := range s.rank {
-		if rank == essential && s.telling(i) && s.steps[i].Note == "" {
-			s.focus = min(s.focus, s.site(i).Origin)
+		inDependency := s.site(i).Origin == model.Dependency || dependencyLines(s.trace.Stacks[s.steps[i].Stack]) != ""
+		if rank == essential && inDependency && s.steps[i].Note == "" {
+			s.focus = model.Dependency
 		}
 		if step := s.steps[i]; rank == essential && step.Op != abi.OpGroupWait && step.Op != abi.OpGroupAdd {
 			objects[step.Object], goroutines[step.Goroutine] = step.Object != 0, true
