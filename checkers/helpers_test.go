@@ -79,7 +79,7 @@ func failuresOf(body func(testing.TB)) []string {
 }
 
 var (
-	goroutineNumber = regexp.MustCompile(`goroutine \d+`)
+	goroutineNumber = regexp.MustCompile(`goroutine \d+|\btest\b`)
 	lineNumber      = regexp.MustCompile(`\w+_test\.go:\d+`)
 	padding         = regexp.MustCompile(`  +`)
 )

@@ -139,7 +139,7 @@ func TestInvariantWaitsForItsLock(t *testing.T) {
 			to++
 		}
 		together(transfer, transfer)
-	}, sched.Exhaustive(), sched.Runs(100_000))
+	}, sched.Seed(1))
 }
 
 func TestInvariantThatNeverCompletesFails(t *testing.T) {

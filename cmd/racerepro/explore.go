@@ -38,6 +38,7 @@ func explore(ctx context.Context, c *console, o suite.Options) (int, error) {
 	}
 	defer s.Close()
 	var all, inPackage tally
+	noted := map[string]bool{}
 	err = s.Explore(ctx, func(e suite.Event) {
 		if e.Test != nil {
 			c.result(e.Test)
@@ -47,6 +48,12 @@ func explore(ctx context.Context, c *console, o suite.Options) (int, error) {
 		}
 		all.add(e)
 		if inPackage.add(e); e.Package != nil {
+			for _, note := range e.Package.Notes {
+				if !noted[note] {
+					noted[note] = true
+					c.Line("note: %s", note)
+				}
+			}
 			printPackage(c, e.Package, inPackage)
 			inPackage = tally{}
 		}
@@ -72,9 +79,6 @@ func explore(ctx context.Context, c *console, o suite.Options) (int, error) {
 }
 
 func printPackage(c *console, p *suite.PackageEnd, t tally) {
-	for _, note := range p.Notes {
-		c.Line("note: %s", note)
-	}
 	word := "ok  "
 	if t.failed+t.problems > 0 {
 		word = "FAIL"

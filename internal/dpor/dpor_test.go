@@ -22,6 +22,7 @@ const mostRuns = 2000
 // TestReductionLosesNoOutcome runs generated programs on the real runtime. Give -rapid.seed and
 // -rapid.checks to try others.
 func TestReductionLosesNoOutcome(t *testing.T) {
+	t.Setenv("RACEREPRO_MEM", "0") // with more steps, no program could be listed in full
 	for name, value := range map[string]int{"rapid.seed": 1, "rapid.checks": 60} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			require.NoError(t, f.Value.Set(strconv.Itoa(value)))

@@ -47,6 +47,10 @@ func failPlainly(r *report.Result, t *target.Target, run proc.PlainRun, limit ti
 	if i := slices.IndexFunc(lines, func(line string) bool { return line != "" && !strings.Contains(line, "--- FAIL: ") }); i >= 0 {
 		f.Message = strings.TrimSpace(lines[i])
 	}
+	if _, problem, testify := strings.Cut(run.Output, "\tError:  "); testify {
+		problem, _, _ = strings.Cut(t.Sources().Scrub(problem), "\n")
+		f.Message = strings.TrimSpace(problem)
+	}
 	panicked := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
 	switch {
 	case run.TimedOut:
