@@ -33,6 +33,9 @@ func runSuite(t *testing.T, dir string, o suite.Options) map[string]*report.Resu
 	return results
 }
 
+// mostUnexplored leaves room for the long tests in healthy, which a slow machine may not finish in time.
+var mostUnexplored = map[string]int{"healthy": 4}
+
 func requireGreen(t *testing.T, dir string, o build.Options, patterns ...string) {
 	t.Helper()
 	results := runSuite(t, dir, suite.Options{Patterns: patterns, Build: o, Overrides: target.Overrides{Runs: effort(15, 1000), Time: 10 * time.Second}})
@@ -45,7 +48,7 @@ func requireGreen(t *testing.T, dir string, o build.Options, patterns ...string)
 			unexplored++
 		}
 	}
-	require.LessOrEqual(t, unexplored, len(results)/10)
+	require.LessOrEqual(t, unexplored, mostUnexplored[dir])
 }
 
 func TestHealthyTestsStayGreen(t *testing.T) {

@@ -40,6 +40,9 @@ type Death struct {
 	Stack          model.Stack
 }
 
+// NoPoint is the Reason of a worker that hung.
+const NoPoint = "it ran without reaching a scheduling point"
+
 func (d *Death) Error() string { return d.Reason }
 
 var epochs atomic.Int64
@@ -134,7 +137,7 @@ func (w *Worker) death(hung bool) *Death {
 	d := &Death{Hung: hung, Killed: !hung && wasKilled(state), Clean: state.Success(), Output: w.process.takeOutput()}
 	d.Stack, d.Reason = runningStack(d.Output, w.program.classifier()), "the test process ended: "+state.String()
 	if hung {
-		d.Reason = "it ran without reaching a scheduling point"
+		d.Reason = NoPoint
 		return d
 	}
 	for line := range strings.Lines(d.Output) {

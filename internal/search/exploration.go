@@ -8,6 +8,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/proc"
 )
 
 // exploration is one search in progress.
@@ -230,7 +231,7 @@ func (x *exploration) heed(facts *model.Facts) error {
 	case facts.Unfinished.Text != "":
 		why := facts.Unfinished
 		why.Text = fmt.Sprintf("run %d did not finish in time: %s", x.result.Runs+1, why.Text)
-		x.result.Inconclusive, x.done = why, true
+		x.result.Inconclusive, x.result.Slow, x.done = why, facts.Unfinished.Text != proc.NoPoint, true
 	}
 	if x.result.Inexact.Text == "" {
 		x.result.Inexact = facts.Inexact

@@ -68,6 +68,8 @@ type Result struct {
 	Skipped, Nested bool
 	// Inconclusive says why the test could not be explored.
 	Inconclusive model.Remark
+	// Slow adds that a run was still taking steps when its time was up.
+	Slow bool
 	// Exhaustive says that every schedule was covered. If an exhaustive search did not, Uncovered
 	// says why, and OutOfBudget whether more runs would have helped.
 	Exhaustive, OutOfBudget bool

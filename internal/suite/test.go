@@ -99,6 +99,8 @@ func (s *Suite) Test(ctx context.Context, t *target.Target, name string, onlyExp
 	case plainErr != nil:
 	case run.Skipped:
 		result.Verdict, result.Message = report.Skip, "the test skipped itself"
+	case run.TimedOut && found.Slow && s.Timeout == 0: // go test would have waited longer
+		result.Message += fmt.Sprintf("; a plain run was also still going after %v: raise -timeout", s.timeout())
 	case !run.Passed:
 		result.Notes = append(result.Notes, "it was not explored: "+result.Message)
 		failPlainly(&result, t, run, s.timeout())

@@ -89,9 +89,10 @@ func rrAtomicsHooked() bool {
 	return rrabi.Runtime.Current().Op == rrabi.OpAdd
 }
 
-// rrFail is told of every failure on its way to the root, which a T made by new(T) does not have.
+// rrFail is told of every failure on its way to the root. Tests may make other roots, with new(T) or
+// RunTests, in which they expect to fail.
 func (c *common) rrFail() {
-	if c.parent == nil && c.w != nil {
+	if c.parent == nil && c.w == io.Discard {
 		engine.TestFailed()
 	}
 }

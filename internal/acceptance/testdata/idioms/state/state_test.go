@@ -9,6 +9,7 @@ import (
 	"expvar"
 	"flag"
 	"hash/maphash"
+	"iter"
 	"net/http"
 	"runtime"
 	"runtime/debug"
@@ -140,4 +141,21 @@ func TestOnceFuncPanicsForAll(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestRunsATestThatIsMeantToFail(t *testing.T) {
+	all := func(_, _ string) (bool, error) { return true, nil }
+	inner := testing.InternalTest{Name: t.Name(), F: func(t *testing.T) { t.Fatal("on purpose") }}
+	if testing.RunTests(all, []testing.InternalTest{inner}) {
+		t.Error("it passed")
+	}
+}
+
+func TestCountsACoroutine(t *testing.T) {
+	before := runtime.NumGoroutine()
+	_, stop := iter.Pull(func(func(int) bool) {})
+	during := runtime.NumGoroutine()
+	if stop(); during != before+1 || runtime.NumGoroutine() != before {
+		t.Error(before, during, runtime.NumGoroutine())
+	}
 }
