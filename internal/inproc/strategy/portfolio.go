@@ -49,6 +49,16 @@ func mix(profile *model.Profile, run int) string {
 	return portfolio[run%len(portfolio)]
 }
 
+// earlierRevisits counts the runs before this one to which earlyPortfolio gives Revisit.
+func earlierRevisits(run int) (n int) {
+	for earlier := range run {
+		if earlyPortfolio[earlier%len(earlyPortfolio)] == model.Revisit {
+			n++
+		}
+	}
+	return n
+}
+
 // Derive fills in s as the run of a search with the given number. Run 0 follows the default policy.
 func Derive(s *model.Schedule, search *model.Search, run int) {
 	d, profile := Dice(Mix(search.Seed)+Mix(uint64(run))), &search.Profile
@@ -88,6 +98,8 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 	case model.Revisit:
 		if s.Coarse = true; run >= earlyRuns || profile.Majors > tinyRun {
 			s.Depth = d.Below(max(bits.Len(uint(profile.Majors))-2, 1))
+		} else {
+			s.Seed = s.Seed>>patternBits<<patternBits | gapPattern(int(Mix(search.Seed)>>40)+earlierRevisits(run))
 		}
 	case model.Random:
 		if auto && profile.Steps > longRun {

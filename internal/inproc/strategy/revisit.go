@@ -9,11 +9,36 @@ type revisit struct {
 	random
 	// stay is the n for which a goroutine is preempted at one such gap in n.
 	stay int
+	// pattern decides the first gaps, a bit for each, when the odds are even. Its top bit marks the end.
+	pattern uint64
+}
+
+const patternBits = 16
+
+// gapPattern returns the nth window on a shift register's sequence of period 127. Any seven gaps in
+// a row meet each combination once in a period, where chance would repeat some and miss others.
+func gapPattern(n int) (pattern uint64) {
+	const period = 127
+	state := uint64(1)
+	for range n%period + patternBits {
+		state = state>>1 | (state^state>>1)&1<<6
+		pattern = pattern>>1 | state&1<<(patternBits-1)
+	}
+	return pattern
+}
+
+func (r *revisit) preempts() bool {
+	if r.stay > 2 || r.pattern == 1 {
+		return r.OneIn(r.stay)
+	}
+	bit := r.pattern & 1
+	r.pattern >>= 1
+	return bit == 1
 }
 
 func (r *revisit) reset(s *model.Schedule) {
 	r.random.reset(s)
-	r.stay = 2 << s.Depth
+	r.stay, r.pattern = 2<<s.Depth, s.Seed%(1<<patternBits)|1<<patternBits
 }
 
 func (r *revisit) Next(m *Moment) *Task {
@@ -22,7 +47,7 @@ func (r *revisit) Next(m *Moment) *Task {
 	}
 	continues := m.Continues()
 	switch {
-	case continues && m.Fresh && (!m.Current.Gap || !r.OneIn(r.stay)):
+	case continues && m.Fresh && (!m.Current.Gap || !r.preempts()):
 		return m.Current
 	case m.CanStall && r.OneIn(r.stallOdds):
 		return nil
