@@ -180,6 +180,9 @@ func (x *exploration) shrink(found *Found) (model.Schedule, error) {
 	try := func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool) {
 		plan := found.Original
 		plan.Strategy, plan.Segments, plan.Departures = strategy, segments, departures
+		if found.Kind == model.Livelock {
+			plan.Patience /= 10 // enough for a trial; the result is confirmed in full
+		}
 		job := x.job(plan, model.Recorded)
 		job.Limit = int64(min(x.Timeout, 5*x.slowest+time.Second))
 		a, err := x.do(&l, job, found.Run.Epoch)

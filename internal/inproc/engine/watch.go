@@ -145,7 +145,10 @@ func (r *run) milestone() milestone {
 }
 
 func (r *run) anyStackIsNew() (isNew bool) {
-	const remembered = 32
+	const remembered, crowd, briefly = 32, 256, 32 * checkInterval
+	if len(r.all) > crowd && r.watch.idle < briefly { // looking would cost more than the steps
+		return true
+	}
 	for _, g := range r.all {
 		w := &g.watched
 		if g.Steps == w.steps || g.status == ended || g.status == away {

@@ -40,14 +40,14 @@ func (p *pos) Next(m *Moment) *Task {
 	if m.CanStall && p.OneIn(p.stallOdds) {
 		return nil
 	}
-	next := p.heap[0]
+	next := p.heap[0].Task
 	if next.Object == 0 || !next.CanRun() {
 		return next
 	}
 	p.rivals = p.rivals[:0]
 	for _, t := range p.heap[1:min(len(p.heap), rivalLimit)] {
 		if t.Object == next.Object && (!onlyReads(t.Op) || !onlyReads(next.Op)) {
-			p.rivals = append(p.rivals, t)
+			p.rivals = append(p.rivals, t.Task)
 		}
 	}
 	for _, t := range p.rivals {

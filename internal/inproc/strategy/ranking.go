@@ -5,11 +5,17 @@ import "github.com/racerepro/racerepro/internal/inproc/model"
 // ranking keeps the ready tasks in a heap, highest priority first.
 type ranking struct {
 	chooser
-	heap []*Task
+	heap []ranked
 	// floor is the priority of the task demoted last. Fresh priorities lie between demotedBelow and promotedAbove.
 	floor uint64
 	// turn counts down to the next demotion that keeps busy goroutines from starving the rest.
 	turn, turnLength int
+}
+
+// ranked repeats a task's priority, so that sifting through a crowd reads only the heap.
+type ranked struct {
+	key uint64
+	*Task
 }
 
 const demotedBelow, promotedAbove = 1 << 40, 1 << 63
@@ -26,12 +32,12 @@ func (r *ranking) Ready(t *Task) {
 	if t.priority == 0 {
 		t.priority = r.draw()
 	}
-	r.heap = append(r.heap, t)
+	r.heap = append(r.heap, ranked{})
 	r.place(t, len(r.heap)-1)
 }
 
 func (r *ranking) Unready(t *Task) {
-	last := r.heap[len(r.heap)-1]
+	last := r.heap[len(r.heap)-1].Task
 	r.heap = r.heap[:len(r.heap)-1]
 	if last != t {
 		r.place(last, t.position)
@@ -41,21 +47,22 @@ func (r *ranking) Unready(t *Task) {
 // place moves t to where it belongs, starting from the vacant index i.
 func (r *ranking) place(t *Task, i int) {
 	heap := r.heap
-	for i > 0 && heap[(i-1)/2].priority < t.priority {
+	for i > 0 && heap[(i-1)/2].key < t.priority {
 		heap[i] = heap[(i-1)/2]
 		heap[i].position, i = i, (i-1)/2
 	}
 	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) && heap[child+1].priority > heap[child].priority {
+		if child+1 < len(heap) && heap[child+1].key > heap[child].key {
 			child++
 		}
-		if heap[child].priority <= t.priority {
+		if heap[child].key <= t.priority {
 			break
 		}
 		heap[i] = heap[child]
 		heap[i].position, i = i, child
 	}
-	heap[i], t.position = t, i
+	heap[i] = ranked{t.priority, t}
+	t.position = i
 }
 
 func (r *ranking) rank(t *Task, priority uint64) {
@@ -83,10 +90,10 @@ func (r *ranking) contested(m *Moment) bool {
 
 // top returns the task of the highest priority. Timers outrank those that have been demoted.
 func (r *ranking) top(m *Moment) *Task {
-	if len(r.heap) == 0 || m.CanStall && r.heap[0].priority < demotedBelow && !r.OneIn(16) {
+	if len(r.heap) == 0 || m.CanStall && r.heap[0].key < demotedBelow && !r.OneIn(16) {
 		return nil
 	}
-	return r.heap[0]
+	return r.heap[0].Task
 }
 
 // Forget clears what an earlier run's strategy noted in t.

@@ -72,7 +72,7 @@ func (s *sites) countDown(p *changePoint) {
 	if p.For--; p.For > 0 {
 		return
 	}
-	if t := p.held; t.position < len(s.heap) && s.heap[t.position] == t {
+	if t := p.held; t.position < len(s.heap) && s.heap[t.position].Task == t {
 		s.ceiling++
 		s.rank(t, s.ceiling)
 	}
