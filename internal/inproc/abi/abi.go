@@ -101,10 +101,7 @@ type G struct {
 	// Quiet counts enclosing operations, inside which there is no scheduling point.
 	Quiet int32
 	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
-	Off int32
-	// Depth is how many of PCs are filled, and PCHash their hash.
-	Depth  int32
-	PCHash uint64
+	Off    int32
 	Object uintptr
 	// Amount is the length of a sleep, or the size of a memory access.
 	Amount int64
@@ -120,7 +117,6 @@ type G struct {
 	Handle unsafe.Pointer
 	// Link chains the goroutines in Shared.Woken and in the inbox.
 	Link *G
-	PCs  [FullDepth]uintptr
 }
 
 // Mutex mirrors the layout of sync.Mutex, which the hooked package sync verifies.
@@ -176,6 +172,14 @@ var Shared struct {
 	Live int
 }
 
+// Captured is the stack that was unwound last. The engine reads it before the turn passes.
+var Captured struct {
+	// Depth is how many of PCs are filled, and Hash their hash.
+	Depth int
+	Hash  uint64
+	PCs   [FullDepth]uintptr
+}
+
 // Engine is what the hooks call.
 var Engine struct {
 	// Boot runs before the program's own initialisation. It may put main under control.
@@ -210,8 +214,8 @@ var Runtime struct {
 	Current func() *G
 	// Point is a scheduling point for the calling goroutine.
 	Point func(op Op, object uintptr)
-	// Capture fills in the calling goroutine's PCs.
-	Capture func(g *G)
+	// Capture unwinds the calling goroutine into Captured.
+	Capture func()
 	// Hide makes the race detector and the hooks ignore the calling goroutine until Show.
 	Hide, Show func()
 	// Suspend passes the turn to the driver until the engine resumes the caller.
@@ -244,7 +248,7 @@ var Runtime struct {
 	Races func() int
 	// StackSum hashes the frames of a held goroutine.
 	StackSum func(g *G) uint64
-	// BlockedStack fills in the PCs of a goroutine, unless it is running.
+	// BlockedStack unwinds a goroutine into Captured, unless it is running.
 	BlockedStack func(g *G) bool
 }
 

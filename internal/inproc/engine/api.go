@@ -22,7 +22,7 @@ var API = abi.API{
 	},
 	Choose: func(n int) (pick int) {
 		g := rt.Current()
-		rt.Capture(g)
+		rt.Capture()
 		rt.Hide()
 		pick = choose(g, abi.ChooseValue, n)
 		rt.Show()

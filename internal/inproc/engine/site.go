@@ -46,14 +46,14 @@ var (
 )
 
 func siteOf(g *goroutine, op abi.Op) *site {
-	h := g.PCHash + uint64(op)*0x9e3779b97f4a7c15
+	h := abi.Captured.Hash + uint64(op)*0x9e3779b97f4a7c15
 	if g.site.pcHash == h { // a loop with one operation
 		return g.site
 	}
 	mask := uint64(len(siteTable) - 1)
 	for i := h * 0x9e3779b97f4a7c15 >> 32 & mask; ; i = (i + 1) & mask {
 		if s := siteTable[i]; s == nil {
-			return addSite(newSite(h, g.PCs[:g.Depth], op))
+			return addSite(newSite(h, abi.Captured.PCs[:abi.Captured.Depth], op))
 		} else if s.pcHash == h {
 			return s
 		}

@@ -75,7 +75,7 @@ func rrBlockedStack(rg *rrabi.G) bool {
 	status := readgstatus(gp) &^ _Gscan
 	still := status == _Gwaiting || status == _Grunnable
 	if still {
-		rrUnwind(rg, gp, gp.sched.bp, rrabi.FullDepth)
+		rrUnwind(gp, gp.sched.bp, rrabi.FullDepth)
 	}
 	releasem(mp)
 	return still

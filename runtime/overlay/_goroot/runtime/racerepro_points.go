@@ -22,7 +22,7 @@ func rrPoint(rg *rrabi.G, op rrabi.Op, object uintptr) (switched bool) {
 	if op == rrabi.OpSpawned {
 		depth = rrabi.FullDepth
 	}
-	rrUnwind(rg, getg(), getfp(), depth)
+	rrUnwind(getg(), getfp(), depth)
 	rrHide()
 	next := rrabi.Engine.Point(rg)
 	rrShow()
@@ -40,19 +40,19 @@ func rrMustNotBlock(rg *rrabi.G) {
 }
 
 //go:noinline
-func rrCapture(rg *rrabi.G) { rrUnwind(rg, getg(), getfp(), rrabi.FullDepth) }
+func rrCapture() { rrUnwind(getg(), getfp(), rrabi.FullDepth) }
 
 // rrUnwind follows frame pointers, as far as they stay on gp's stack: C code keeps none.
 //
 //go:nosplit
-func rrUnwind(rg *rrabi.G, gp *g, fp uintptr, depth int32) {
-	pcs, lo, size := rg.PCs[:depth], gp.stack.lo, gp.stack.hi-8-gp.stack.lo
+func rrUnwind(gp *g, fp uintptr, depth int32) {
+	pcs, lo, size := rrabi.Captured.PCs[:depth], gp.stack.lo, gp.stack.hi-8-gp.stack.lo
 	n, hash := 0, uint64(0)
 	for ; n < len(pcs) && fp-lo < size; n++ {
 		pc := *(*uintptr)(unsafe.Pointer(fp + 8))
 		pcs[n], hash, fp = pc, (hash<<23|hash>>41)+uint64(pc), *(*uintptr)(unsafe.Pointer(fp))
 	}
-	rg.Depth, rg.PCHash = int32(n), hash
+	rrabi.Captured.Depth, rrabi.Captured.Hash = n, hash
 }
 
 // rrEnter is the point before an operation of package sync. If it returns true, rrLeave must follow.
@@ -162,7 +162,7 @@ func rrFatal(exit bool, value any) {
 	if rg == nil || rg == rr.driver {
 		return
 	}
-	rrCapture(rg)
+	rrCapture()
 	rrHide()
 	ended := rrabi.Engine.Fatal(rg, exit, value)
 	rrShow()
@@ -180,7 +180,7 @@ func rrGiveUp(reason string) { rrFatal(false, rrabi.Uncontrollable(reason)) }
 //go:linkname rrChoose
 func rrChoose(kind rrabi.Choice, n int) int {
 	rg := getg().rr
-	rrUnwind(rg, getg(), getfp(), rrabi.Shared.StackDepth)
+	rrUnwind(getg(), getfp(), rrabi.Shared.StackDepth)
 	rrHide()
 	picked := rrabi.Engine.Choose(rg, kind, n)
 	rrShow()
@@ -197,7 +197,7 @@ func rrNoteKey(hash uintptr) {
 //go:linkname rrOrder
 func rrOrder(hashes []uintptr, byAge bool) []int {
 	rg := getg().rr
-	rrUnwind(rg, getg(), getfp(), rrabi.Shared.StackDepth)
+	rrUnwind(getg(), getfp(), rrabi.Shared.StackDepth)
 	rrHide()
 	order := rrabi.Engine.Order(rg, hashes, byAge)
 	rrShow()

@@ -85,7 +85,7 @@ func rrNewTimer(t *timeTimer, when, period int64, f func(any, uintptr, int64), a
 }
 
 func rrArm(rg *rrabi.G, t *timer, when, period int64) {
-	rrUnwind(rg, getg(), getfp(), rrabi.FullDepth)
+	rrUnwind(getg(), getfp(), rrabi.FullDepth)
 	rrHide()
 	t.rr = rrabi.Engine.ArmTimer(rg, unsafe.Pointer(t), t.rr, when-rrMonoBase, period)
 	rrShow()

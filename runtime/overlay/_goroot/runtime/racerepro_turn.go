@@ -6,6 +6,7 @@ package runtime
 import (
 	rrabi "internal/racerepro/abi"
 	"internal/runtime/atomic"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -111,6 +112,7 @@ func rrSwitchM(gp *g) {
 // rrRun gives the turn, and this thread if it may, to rg. It does not return.
 func rrRun(rg *rrabi.G) {
 	gp, mp := (*g)(rg.Handle), getg().m
+	sys.Prefetch(gp.sched.sp)
 	rg.State = rrabi.Running
 	rr.holder.set(gp)
 	rr.leaving = 0
@@ -235,6 +237,23 @@ func rrTakeBorn(rg *rrabi.G) {
 	gp := rr.born.pop()
 	gp.rr, rg.Handle = rg, unsafe.Pointer(gp)
 	rrabi.Shared.Born = !rr.born.empty()
+	if rrabi.Shared.Live > 1000 {
+		rrExpectCrowd()
+	}
+}
+
+// rrExpectCrowd spends less memory on each goroutine, and fetches the next one's ahead of time:
+// with thousands alive, waiting for memory costs more than their steps.
+func rrExpectCrowd() {
+	startingStackSize = 4 << 10
+	mp := acquirem()
+	if next := mp.p.ptr().gFree.head.ptr(); next != nil {
+		for offset := uintptr(64); offset < unsafe.Sizeof(*next); offset += 64 {
+			sys.Prefetch(uintptr(unsafe.Pointer(next)) + offset)
+		}
+		sys.Prefetch(next.stack.hi - 64)
+	}
+	releasem(mp)
 }
 
 // rrExit ends the turn of a goroutine that has returned. If it returns, gp is still to be destroyed.
