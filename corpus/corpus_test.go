@@ -11,6 +11,7 @@ import (
 	"github.com/racerepro/racerepro/internal/replay"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/testenv"
 	"github.com/racerepro/racerepro/runtime/mem/load"
 )
 
@@ -30,6 +31,7 @@ func TestEveryRecordingIsListedAndReplaysExactly(t *testing.T) {
 			require.Contains(t, string(index), "`"+filepath.Base(path)+"`")
 			r, err := recording.Load(path)
 			require.NoError(t, err)
+			testenv.Need(t, "a C compiler", !r.Race || testenv.Cgo())
 			replayed, err := player.File(t.Context(), path, r)
 			require.NoError(t, err)
 			const stale = "the recording is stale: run make corpus"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/txtar"
+
+	"github.com/racerepro/racerepro/internal/testenv"
 )
 
 // attempt is a variant that verify must reject, and patterns for the faults that it must name.
@@ -31,6 +34,8 @@ var attempts = map[string][]attempt{
 // TestVerifyJudgesTheScenarios commits each buggy variant in the place of the fixed one, and then
 // offers the others as its fix.
 func TestVerifyJudgesTheScenarios(t *testing.T) {
+	_, err := exec.LookPath("git")
+	testenv.Need(t, "git", err == nil)
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
 	for scenario, wrong := range attempts {

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/testenv"
 )
 
 const modulePath = "github.com/racerepro/racerepro"
@@ -46,6 +47,12 @@ func scriptParams(t *testing.T) testscript.Params {
 	}
 	return testscript.Params{
 		RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "cgo" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return testenv.Cgo(), nil
+		},
 		Setup: func(env *testscript.Env) error {
 			for name, value := range settings {
 				env.Setenv(name, value)

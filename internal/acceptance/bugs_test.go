@@ -13,6 +13,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/testenv"
 )
 
 func TestBugsAreFoundExplainedAndReplayed(t *testing.T) {
@@ -64,6 +65,7 @@ func TestRecordingReplaysFromACopyOfTheModule(t *testing.T) {
 }
 
 func TestRaceDetector(t *testing.T) {
+	testenv.Need(t, "a C compiler", testenv.Cgo())
 	// Between them, these use locks, channels, atomics, tickers, AfterFunc, context and database/sql.
 	chosen := []string{"bugs/cond-lost-wakeup", "bugs/spin-on-stale-atomic", "bugs/sql-pool-starvation", "bugs/stale-afterfunc", "deep/reconnect-stale-drop"}
 	for _, bug := range knownBugs(t, "bugs", "deep") {

@@ -17,6 +17,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/testenv"
 )
 
 func findChromium(t *testing.T) string {
@@ -30,10 +32,7 @@ func findChromium(t *testing.T) string {
 			return path
 		}
 	}
-	if os.Getenv("CI") != "" {
-		t.Fatal("CI must run the browser tests, but neither Chromium nor Chrome is on PATH")
-	}
-	t.Skip("the browser tests need Chromium or Chrome on PATH")
+	testenv.Need(t, "Chromium or Chrome on the PATH", false)
 	return ""
 }
 

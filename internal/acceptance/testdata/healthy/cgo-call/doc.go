@@ -1,0 +1,2 @@
+// Package cgocall has no tests where there is no C compiler.
+package cgocall
