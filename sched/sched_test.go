@@ -142,6 +142,36 @@ func TestInvariantWaitsForItsLock(t *testing.T) {
 	}, sched.Seed(1))
 }
 
+// Under -race, this also shows that the race detector does not see an invariant.
+func TestInvariantReadsUnguardedStateAndAddsNoStep(t *testing.T) {
+	t.Setenv("RACEREPRO_MEM", "0") // an invariant rules out reduction, so the steps must be few
+	runs := func(checked bool) int {
+		found := sched.Find(t, func(*testing.T) {
+			var mu sync.Mutex
+			n := 0
+			sched.Invariant("at most two", func() error {
+				if checked && (n > 2 || mu.TryLock() && n < 0) {
+					return errors.New("out of range")
+				}
+				return nil
+			})
+			add := func() {
+				mu.Lock()
+				defer mu.Unlock()
+				n++
+			}
+			done := make(chan struct{})
+			go func() { add(); close(done) }()
+			add()
+			<-done
+		}, sched.Exhaustive())
+		require.Empty(t, found.Findings)
+		require.True(t, found.Exhaustive)
+		return found.Runs
+	}
+	require.Equal(t, runs(false), runs(true))
+}
+
 func TestInvariantThatNeverCompletesFails(t *testing.T) {
 	found := sched.Find(t, func(*testing.T) {
 		never := make(chan error)

@@ -1,0 +1,148 @@
+package report
+
+// What each goroutine in a finding holds, wants or does.
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// parties says what each goroutine involved is doing. Those that do the same are counted.
+func (x *explainer) parties() []string {
+	var rows [][]string
+	var said []string
+	others := map[string]int{}
+	for _, p := range x.finding.Parties {
+		if p.Bystander && p.Stack.Site().Origin < model.Dependency {
+			continue
+		}
+		lines := x.describe(p)
+		if slices.Contains(said, lines[0]) && p.Role != model.Reads && p.Role != model.Writes || len(said) == mostParties {
+			others[lines[0]]++
+			continue
+		}
+		said = append(said, lines[0])
+		rows = append(rows, []string{x.name(p), lines[0]})
+		for _, line := range lines[1:] {
+			rows = append(rows, []string{"", line})
+		}
+	}
+	for _, row := range rows {
+		if n := others[row[1]]; n > 0 {
+			delete(others, row[1])
+			row[0] += fmt.Sprintf(" and %d more", n)
+		}
+	}
+	lines := align(rows)
+	if len(others) > 0 {
+		lines = append(lines, "... and others")
+	}
+	return lines
+}
+
+// describe returns what p does, then any further lines of its stack.
+func (x *explainer) describe(p model.Party) []string {
+	var phrases []string
+	for _, h := range p.Holds {
+		if h.Stack.Site().Origin >= min(p.Stack.Site().Origin, model.Dependency) || x.wanted(h.Lock) {
+			phrases = append(phrases, fmt.Sprintf("holds %s (%s)", x.lockName(h.Stack, h.Shared), Location(h.Stack.Site())))
+		}
+	}
+	site := p.Stack.Site()
+	at := fmt.Sprintf("%s (%s)", cmp.Or(x.text(site), site.Func), Location(site))
+	var more []string
+	switch {
+	case p.Role == model.Exited:
+		phrases = append(phrases, "has returned")
+	case p.Role == model.Nests:
+		phrases = append(phrases, fmt.Sprintf("then takes %s (%s)", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site)))
+	case p.Role == model.Waits && p.Lock != 0:
+		phrases = append(phrases, fmt.Sprintf("waits for %s (%s)%s", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site), x.heldBy(p)))
+		more = x.callers(p, 1)
+	case site.File == "":
+		phrases = append(phrases, "has no stack to show")
+	case p.Role == model.Waits:
+		phrases = append(phrases, "waits at "+at+inside(p.Stack))
+	default:
+		verb := map[model.Role]string{model.Fails: "at", model.Spins: "loops at", model.Reads: "reads at", model.Writes: "writes at"}[p.Role]
+		phrases, more = append(phrases, verb+" "+at), x.callers(p, mostFrames-1)
+	}
+	if started := p.Spawn.Site(); x.finding.Kind == model.Leak && started.File != "" {
+		more = append(more, fmt.Sprintf("started by %s (%s)", x.text(started), Location(started)))
+	}
+	return append([]string{strings.Join(phrases, ", ")}, more...)
+}
+
+// callers lists the frames of the user's code that led to p's.
+func (x *explainer) callers(p model.Party, most int) []string {
+	site := p.Stack.Site()
+	var lines []string
+	for _, f := range p.Stack[slices.Index(p.Stack, site)+1:] {
+		if f.Origin == site.Origin && f.Origin >= model.Dependency && len(lines) < most && !p.Bystander && Location(f) != Location(site) {
+			lines = append(lines, fmt.Sprintf("from %s (%s)", cmp.Or(x.text(f), f.Func), Location(f)))
+		}
+	}
+	return lines
+}
+
+// inside names the library function in which a goroutine waits, where that is not plain from its own line.
+func inside(stack model.Stack) string {
+	site := stack.Site()
+	for _, f := range stack {
+		if f == site {
+			break
+		}
+		if f.Origin > model.Tool && !strings.Contains(f.File, "/src/time/") {
+			return fmt.Sprintf(", in %s (%s)", f.Func, Location(f))
+		}
+	}
+	return ""
+}
+
+var lockCall = regexp.MustCompile(`([\pL_][\pL\pN_.\[\]]*)\.(?:(?:Try)?R?Lock|Do)\(`)
+
+func (x *explainer) lockName(stack model.Stack, shared bool) string {
+	name := "a lock"
+	if match := lockCall.FindStringSubmatch(x.text(stack.Site())); match != nil {
+		name = match[1]
+	} else if within := inside(stack); within != "" {
+		name += strings.TrimPrefix(within, ",")
+	}
+	if shared {
+		name += " for reading"
+	}
+	return name
+}
+
+func (x *explainer) wanted(lock int) bool {
+	return slices.ContainsFunc(x.finding.Parties, func(p model.Party) bool { return p.Lock == lock })
+}
+
+func (x *explainer) heldBy(waiter model.Party) string {
+	var holders, writers []string
+	onlyReaders := true
+	for _, p := range x.finding.Parties {
+		name := x.name(p)
+		if p.ID == waiter.ID {
+			name = "itself"
+		}
+		if i := slices.IndexFunc(p.Holds, func(h model.Held) bool { return h.Lock == waiter.Lock }); i >= 0 {
+			holders, onlyReaders = append(holders, name), onlyReaders && p.Holds[i].Shared
+		} else if p.Lock == waiter.Lock && p.Op == abi.OpWriteLock {
+			writers = append(writers, name)
+		}
+	}
+	switch {
+	case waiter.Op == abi.OpReadLock && onlyReaders && len(writers) > 0:
+		return ", behind the waiting writer " + writers[0]
+	case len(holders) > 0:
+		return ", held by " + strings.Join(holders, " and ")
+	}
+	return ""
+}
