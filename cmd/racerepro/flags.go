@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/build"
@@ -68,15 +67,6 @@ func checked(value *string, check func(string) error) func(string) error {
 	}
 }
 
-func positive(value *int) func(string) error {
-	return func(text string) (err error) {
-		if *value, err = strconv.Atoi(text); err != nil || *value < 1 {
-			return errors.New("want a whole number of at least 1")
-		}
-		return nil
-	}
-}
-
 func selectionFlags(flags *flag.FlagSet, s *target.Selection) {
 	flags.Func("run", "only the tests that match `PATTERN`, as in go test", checked(&s.Run, target.CheckPattern))
 	flags.Func("skip", "not the tests that match `PATTERN`", checked(&s.Skip, target.CheckPattern))
@@ -115,7 +105,7 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
 	flags.Func("strategy", "search by `NAME`: auto (the default), random, pct, pos, sites or exhaustive", o.SetStrategy)
 	flags.Func("stall", "let at most `D` of virtual time pass in one run while a goroutine could run (default 100ms)", o.SetStall)
-	flags.Func("p", "use up to `N` worker processes (default: one per core)", positive(&o.Parallel))
+	flags.Func("p", "use up to `N` worker processes (default: one per core)", target.Positive(&o.Parallel))
 	flags.BoolVar(&o.Output.Strict, "strict", false, "make warnings fail, and an inconclusive test exit with status 3")
 	flags.Func("out", "save recordings in `DIR`", func(dir string) (err error) {
 		if dir == "" {

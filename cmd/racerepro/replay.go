@@ -36,7 +36,7 @@ var replayCommand = command{
 		asJSON := jsonFlag(flags)
 		seed := flags.String("seed", "", "replay the `SEED` that a report printed")
 		debug := flags.Bool("debug", false, "open the replay in Delve, stopped at the failure")
-		flags.Func("step", "with -debug, stop before step `N` instead", positive(&step))
+		flags.Func("step", "with -debug, stop before step `N` instead", target.Positive(&step))
 		flags.Bool("strict", false, "accepted as for test; a warning that recurs always exits with status 1")
 		flags.String("out", "", "accepted as for test; replay writes nothing to `DIR`")
 		return func(ctx context.Context, c *console, in invocation) (int, error) {

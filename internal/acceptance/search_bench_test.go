@@ -36,14 +36,11 @@ func BenchmarkRunsToBug(b *testing.B) {
 					}
 					slices.Sort(runs)
 					found, _ := slices.BinarySearch(runs, runsPerSeed+1)
-					b.ReportMetric(0, "ns/op")
-					b.ReportMetric(float64(runs[seeds/2]), "median-runs")
-					b.ReportMetric(float64(found), "seeds-found")
+					reportOnly(b, map[string]float64{"median-runs": float64(runs[seeds/2]), "seeds-found": float64(found)})
 				})
 			}
 			b.Run("stock", func(b *testing.B) {
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(float64(stockRunsToBug(b, built.Dir)), "runs")
+				reportOnly(b, map[string]float64{"runs": float64(stockRunsToBug(b, built.Dir))})
 			})
 		})
 	}
@@ -107,9 +104,7 @@ func BenchmarkExplain(b *testing.B) {
 				require.NotEmpty(b, found.Findings)
 				slowest, most = max(slowest, time.Since(began)-found.Elapsed), max(most, found.Findings[0].Run.Record.Preemptions)
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(slowest.Seconds(), "max-seconds")
-			b.ReportMetric(float64(most), "max-preemptions")
+			reportOnly(b, map[string]float64{"max-seconds": slowest.Seconds(), "max-preemptions": float64(most)})
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/runtime/mem"
 )
 
@@ -82,7 +83,7 @@ func (t *Toolchain) Build(ctx context.Context, o Options, p Package, scratch str
 // overlayFor joins the hooks, the user's own overlay and the files of Mem.
 func (t *Toolchain) overlayFor(ctx context.Context, o Options, p Package, given []string, b *Binary) (string, error) {
 	path, err := t.hooks(ctx)
-	users := slices.DeleteFunc(flagValues(given, "overlay"), func(user string) bool { return user == "" || within(t.cache, user) })
+	users := slices.DeleteFunc(flagValues(given, "overlay"), func(user string) bool { return user == "" || files.Within(t.cache, user) })
 	if err != nil || !o.Mem && len(users) == 0 {
 		return path, err
 	}

@@ -58,15 +58,10 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 	if t.cache, err = files.CacheDir(); err != nil {
 		return nil, err
 	}
-	if t.ModCache != "" && within(t.ModCache, t.Root) {
+	if t.ModCache != "" && files.Within(t.ModCache, t.Root) {
 		err = t.relocate()
 	}
 	return t, err
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (t *Toolchain) relocate() error {

@@ -61,6 +61,12 @@ func privateTempDir() (string, error) {
 	return dir, nil
 }
 
+// Within reports whether path is dir or lies below it, going by their names alone.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
 // ReadOnly reports whether err says that a place may not be written to.
 func ReadOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)

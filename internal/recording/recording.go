@@ -160,13 +160,15 @@ func modelDepartures(all []Departure) []model.Departure {
 	return list
 }
 
+// Key is that of the recorded finding.
+func (r *Recording) Key() string { return model.Key(r.Finding.Kind, r.Finding.Functions) }
+
 // Known returns the recording, which has been validated, as a schedule to run.
 func (r *Recording) Known(file string) search.Known {
-	finding := model.Finding{Kind: r.Finding.Kind, Functions: r.Finding.Functions}
 	trail, _ := decodeTrail(r.Trail) // validated
 	k := search.Known{
 		File: file, Epoch: r.Start.UnixNano(),
-		Expected: search.Expected{Key: finding.Key(), Steps: r.Steps, Trail: trail},
+		Expected: search.Expected{Key: r.Key(), Steps: r.Steps, Trail: trail},
 		Schedule: model.Schedule{Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience, Departures: modelDepartures(r.Schedule)},
 	}
 	if token, err := ParseToken(r.Seed); err == nil {

@@ -68,7 +68,7 @@ func (t *tally) isFailure(f *model.Finding) bool {
 func (x *exploration) needsAttention(all []model.News) bool {
 	for i := range all {
 		news := &all[i]
-		if news.Foreign || news.Nested || news.Unfinished.Text != "" || news.Uncontrolled.Text != "" {
+		if news.Foreign || news.Stopped() {
 			return true
 		}
 		if !x.Count && slices.ContainsFunc(news.Findings, func(f model.Finding) bool { return x.adds(&f) }) {

@@ -43,13 +43,18 @@ func (o *Overrides) Apply(c *search.Config) {
 	}
 }
 
-// SetRuns reads a number of runs.
-func (o *Overrides) SetRuns(text string) (err error) {
-	if o.Runs, err = strconv.Atoi(text); err != nil || o.Runs < 1 {
-		return errors.New("want a whole number of at least 1")
+// Positive returns a function that reads a count into value.
+func Positive(value *int) func(string) error {
+	return func(text string) (err error) {
+		if *value, err = strconv.Atoi(text); err != nil || *value < 1 {
+			return errors.New("want a whole number of at least 1")
+		}
+		return nil
 	}
-	return nil
 }
+
+// SetRuns reads a number of runs.
+func (o *Overrides) SetRuns(text string) error { return Positive(&o.Runs)(text) }
 
 // SetTime reads a time budget.
 func (o *Overrides) SetTime(text string) (err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/racerepro/racerepro/internal/testenv"
 	"github.com/racerepro/racerepro/runtime/mem"
 	"github.com/racerepro/racerepro/runtime/mem/internal/fixture"
 )
@@ -96,9 +97,7 @@ func TestWorkspacePassesInstrumented(t *testing.T) {
 
 func TestLeavesCgoFilesAlone(t *testing.T) {
 	r := fixture.Request(t, workspace, "current/withc")
-	if strings.TrimSpace(runGo(t, r, "env", "CGO_ENABLED")) != "1" {
-		t.Skip("needs cgo")
-	}
+	testenv.Need(t, "a C compiler", testenv.Cgo())
 	result := instrument(t, r)
 	assert.Equal(t, []string{"current/withc: files that use cgo: c.go"}, result.Skipped)
 	assert.ElementsMatch(t, []string{"current/withc/plain.go", "current/withc/zz_racerepro_mem.go"}, relativePaths(t, r, result))

@@ -134,6 +134,8 @@ func (r *run) enrol(g *goroutine, slot int) {
 	}
 }
 
+func (g *goroutine) runnable() bool { return g.status == ready && g.CanRun() }
+
 // arrive notes that g has reached its next operation.
 func (g *goroutine) arrive(s *site) {
 	g.site, g.Site, g.Gate = s, s.fine, nil

@@ -2,7 +2,11 @@ package engine
 
 // What happens when the strategy picks nobody: time passes, or the run ends.
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"slices"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
 
 const (
 	millisecond = 1e6
@@ -29,7 +33,7 @@ func (r *run) passTime() {
 		r.over = r.awayCount == 0 || r.transients == 0 || !r.awaitWorld(5*millisecond)
 		return
 	}
-	if r.awayCount > 0 || shared.Outside != "" {
+	if r.worldMayAct() {
 		if r.keepPace(t) {
 			return
 		}
@@ -47,16 +51,11 @@ func (r *run) passTime() {
 }
 
 func (r *run) anyCanRun() bool {
-	if r.readyCount == 0 {
-		return false
-	}
-	for _, g := range r.all {
-		if g.status == ready && g.CanRun() {
-			return true
-		}
-	}
-	return false
+	return r.readyCount > 0 && slices.ContainsFunc(r.all, (*goroutine).runnable)
 }
+
+// worldMayAct reports whether something beyond the run may wake a goroutine, at any real time.
+func (r *run) worldMayAct() bool { return r.awayCount > 0 || shared.Outside != "" }
 
 func (r *run) stall() {
 	c, before := &r.clock, shared.Now
@@ -146,6 +145,6 @@ func (r *run) keepPace(t *timer) bool {
 func (r *run) worthSettling(t *timer) bool {
 	const mostJumps = 64
 	e := &r.ending
-	return t != nil && r.transients > 0 && !e.failed && r.awayCount == 0 && shared.Outside == "" &&
+	return t != nil && r.transients > 0 && !e.failed && !r.worldMayAct() &&
 		t.when-e.returnTime <= second && r.clock.jumps-e.returnJumps < mostJumps
 }

@@ -14,7 +14,7 @@ func (r *run) shuffle() *goroutine {
 	}
 	first := dice.Below(len(r.all))
 	for i := range r.all {
-		if g := r.all[(first+i)%len(r.all)]; g.status == ready && g.CanRun() {
+		if g := r.all[(first+i)%len(r.all)]; g.runnable() {
 			return g
 		}
 	}

@@ -172,7 +172,7 @@ func (r *run) livelock() {
 	}
 	r.over = true
 	spinners := r.filter(func(g *goroutine) bool {
-		return !g.resident && (g.status == asleep || g.status == ready && g.CanRun() || g == r.root && shared.Now-g.lastActive < overdue/2 && r.watch.idle == 0)
+		return !g.resident && (g.status == asleep || g.runnable() || g == r.root && shared.Now-g.lastActive < overdue/2 && r.watch.idle == 0)
 	})
 	f := r.stuckFinding(model.Livelock, "goroutines keep running but change nothing", spinners, model.Spins)
 	// Where in its loop each was stopped is chance, so only the function that it began in counts.
@@ -200,7 +200,7 @@ func (r *run) judgeLeftovers() {
 	if r.ending.failed || r.outcome.Skipped {
 		return
 	}
-	settled := r.awayCount == 0 && shared.Outside == "" && !r.anyCanRun() &&
+	settled := !r.worldMayAct() && !r.anyCanRun() &&
 		!slices.ContainsFunc(r.clock.heap, func(t *timer) bool { return !t.child.resident && t.wakes() })
 	var reported []uint64
 	for _, g := range r.all {
@@ -222,7 +222,7 @@ func (r *run) reportLeak(g *goroutine, stuck bool) {
 	role, message := model.Waits, "a goroutine is still there after the test has returned"
 	if stuck {
 		message = "a goroutine is left blocked, with nothing to wake it"
-	} else if g.status == ready && g.CanRun() && g.Op != abi.OpStart {
+	} else if g.runnable() && g.Op != abi.OpStart {
 		role = model.Spins
 	}
 	var numbers lockNumbers

@@ -158,7 +158,7 @@ func TestReturned(skipped bool) {
 func (r *run) conclude() {
 	o := &r.outcome
 	r.noticeRace()
-	stopped := o.Unfinished.Text != "" || o.Uncontrolled.Text != "" || o.Nested
+	stopped := o.Stopped()
 	if r.ending.returned && !stopped {
 		r.concludeInvariants()
 		if r.transients > 0 {

@@ -115,7 +115,7 @@ func (r *run) checkpoint() {
 		r.coarse = false
 	}
 	r.drift(polling)
-	if r.awayCount > 0 || shared.Outside != "" {
+	if r.worldMayAct() {
 		r.awaitWorld(min(w.drift, millisecond))
 	} else {
 		r.takeInbox()
@@ -174,7 +174,7 @@ func (r *run) drift(polling bool) {
 	switch {
 	case !waiting:
 		w.drift = working
-	case w.steady > 0 && r.awayCount == 0 && shared.Outside == "":
+	case w.steady > 0 && !r.worldMayAct():
 		w.drift = min(max(2*w.drift, idling), second)
 	default:
 		w.drift = idling
@@ -207,7 +207,7 @@ func (r *run) giveUp(why model.Remark) {
 func (r *run) checkLivelock() {
 	w := &r.watch
 	// A goroutine that watches the clock or the file system may be waiting for either to change.
-	if worldly := shared.ClockReads + shared.Syscalls; worldly != w.worldly || r.awayCount > 0 || shared.Outside != "" {
+	if worldly := shared.ClockReads + shared.Syscalls; worldly != w.worldly || r.worldMayAct() {
 		w.worldly, w.idle, w.steady = worldly, min(w.idle, checkInterval), min(w.steady, checkInterval)
 	}
 	if w.steady < w.patience && w.idle < w.patience*busyFactor || r.over {

@@ -35,7 +35,10 @@ type Finding struct {
 }
 
 // Key is equal for findings that are the same.
-func (f *Finding) Key() string { return f.Kind + " " + strings.Join(f.Functions, " ") }
+func (f *Finding) Key() string { return Key(f.Kind, f.Functions) }
+
+// Key returns the key of a finding with this kind and these functions.
+func Key(kind string, functions []string) string { return kind + " " + strings.Join(functions, " ") }
 
 // Doubtful reports whether healthy suites have such findings too, so that a search goes on.
 func (f *Finding) Doubtful() bool {

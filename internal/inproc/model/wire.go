@@ -115,6 +115,11 @@ type Facts struct {
 	Nested bool
 }
 
+// Stopped reports whether the engine ended the run without judging the test.
+func (f *Facts) Stopped() bool {
+	return f.Nested || f.Unfinished.Text != "" || f.Uncontrolled.Text != ""
+}
+
 // Remark is a reason, and the place that it refers to.
 type Remark struct {
 	Text string

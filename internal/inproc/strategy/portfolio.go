@@ -32,6 +32,8 @@ var (
 // since they reach different code.
 var learningPortfolio = [LearningRuns]string{1: model.Sites, model.POS, model.Random, model.PCT, model.POS, model.Sites, model.Random, model.Sites, model.Sites}
 
+func early(profile *model.Profile, run int) bool { return run < earlyRuns && profile.Majors <= tinyRun }
+
 func mix(profile *model.Profile, run int) string {
 	portfolio := smallPortfolio
 	switch {
@@ -43,7 +45,7 @@ func mix(profile *model.Profile, run int) string {
 		portfolio = longPortfolio
 	case profile.Steps > smallRun:
 		portfolio = mediumPortfolio
-	case run < earlyRuns && profile.Majors <= tinyRun:
+	case early(profile, run):
 		portfolio = earlyPortfolio
 	}
 	return portfolio[run%len(portfolio)]
@@ -96,7 +98,7 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 			s.Steps = profile.Majors
 		}
 	case model.Revisit:
-		if s.Coarse = true; run >= earlyRuns || profile.Majors > tinyRun {
+		if s.Coarse = true; !early(profile, run) {
 			s.Depth = d.Below(max(bits.Len(uint(profile.Majors))-2, 1))
 		} else {
 			s.Seed = s.Seed>>patternBits<<patternBits | gapPattern(int(Mix(search.Seed)>>40)+earlierRevisits(run))

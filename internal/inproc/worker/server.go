@@ -64,7 +64,7 @@ func (s *server) series(job *model.Job, reply *model.Reply) {
 		o := engine.Run(&schedule, model.Bare, job.Limit, s.body, wanted)
 		reply.Runs++
 		reply.Steps += int64(o.Steps)
-		stop := o.Foreign || o.Nested || o.Unfinished.Text != "" || o.Uncontrolled.Text != ""
+		stop := o.Foreign || o.Stopped()
 		o.Findings = slices.DeleteFunc(o.Findings, func(f model.Finding) bool {
 			stop = stop || !f.Doubtful()
 			repeated := f.Kind == model.Assertion && f.Stalled && keys[f.Key()]
