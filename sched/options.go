@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/explore"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -63,12 +64,13 @@ func Exhaustive() Option { return func(o *explore.Options) { o.Strategy = model.
 // A failure of the same kind still fails.
 func Allow(kinds ...string) Option {
 	return func(o *explore.Options) {
-		for _, kind := range kinds {
-			if kind != model.Assertion && kind != model.LockOrder && kind != model.Leak {
+		for _, name := range kinds {
+			kind := finding.Kind(name)
+			if kind != finding.Assertion && kind != finding.LockOrder && kind != finding.Leak {
 				o.Problem = fmt.Sprintf(`sched.Allow(%q): the kinds of warning are "assertion", "lock-order" and "leak"`, kind)
 			}
+			o.Allow = append(o.Allow, kind)
 		}
-		o.Allow = append(o.Allow, kinds...)
 	}
 }
 

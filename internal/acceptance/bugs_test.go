@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
@@ -79,7 +80,7 @@ func TestRaceDetector(t *testing.T) {
 			require.Empty(t, explore(t, built, "TestFixed", config(1, effort(200, 2000))).Findings)
 			if racy {
 				found := judge(t, built, "TestBuggy", config(1, 1000))
-				require.Equal(t, model.Race, found.Kind)
+				require.Equal(t, finding.Race, found.Kind)
 				require.Regexp(t, `(?s)(reads|writes) at .*case_test.go.* writes at .*case_test.go`, strings.Join(found.Findings[0].Report, "\n"))
 				requireExactReplays(t, built, found)
 			}

@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
@@ -32,7 +34,8 @@ func effort(usually, ifThorough int) int {
 
 // knownBug is a row of testdata/expected.tsv.
 type knownBug struct {
-	dir, kind string
+	dir  string
+	kind finding.Kind
 	// lines are those that its report must name.
 	lines []string
 }
@@ -62,7 +65,7 @@ func knownBugs(t testing.TB, modules ...string) []knownBug {
 	for _, module := range modules {
 		for _, row := range rows {
 			if strings.HasPrefix(row[0], module+"/") {
-				bugs = append(bugs, knownBug{row[0], row[1], strings.Fields(row[2])})
+				bugs = append(bugs, knownBug{row[0], finding.Kind(row[1]), strings.Fields(row[2])})
 			}
 		}
 	}
@@ -146,7 +149,7 @@ func requireExactReplays(t *testing.T, built *target.Target, found *report.Resul
 	replay := func(s model.Schedule, epoch int64, env ...string) *search.Run {
 		program := built.Program(r.Subject)
 		program.Env = slices.Concat(program.Env, env)
-		run, err := search.Cold(t.Context(), program, &model.Job{Schedule: s, Detail: model.Recorded, Limit: int64(search.DefaultTimeout)}, epoch)
+		run, err := search.Cold(t.Context(), program, &wire.Job{Schedule: s, Detail: wire.Recorded, Limit: int64(search.DefaultTimeout)}, epoch)
 		require.NoError(t, err)
 		require.NotNil(t, run.Find(known.Expected.Key), env)
 		return run

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/suite"
 	"github.com/racerepro/racerepro/internal/target"
@@ -79,14 +79,14 @@ func TestLockStepIsNoLivelock(t *testing.T) {
 
 func TestUnrulyTestsAreReported(t *testing.T) {
 	results := runSuite(t, "unruly", suite.Options{Patterns: []string{"."}, Overrides: target.Overrides{Runs: 200, Timeout: 2 * time.Second}})
-	kinds := map[string]string{}
+	kinds := map[string]finding.Kind{}
 	for _, r := range results {
 		kinds[r.Test] = r.Kind
 	}
-	require.Equal(t, map[string]string{
-		"TestLoops": model.Livelock, "TestDeadlocksBesideATicker": model.Deadlock, "TestPasses": "",
-		"TestExits": model.Crash, "TestExitsCleanly": model.Crash, "TestExitsSometimes": model.Crash,
-		"TestLogsFatally": model.Crash, "TestIsKilled": model.Crash, "TestOverflowsItsStack": model.Crash,
-		"TestUnlocksTwice": model.Panic, "TestGoexits": model.Panic, "TestPanicsInBackground": model.Panic,
+	require.Equal(t, map[string]finding.Kind{
+		"TestLoops": finding.Livelock, "TestDeadlocksBesideATicker": finding.Deadlock, "TestPasses": "",
+		"TestExits": finding.Crash, "TestExitsCleanly": finding.Crash, "TestExitsSometimes": finding.Crash,
+		"TestLogsFatally": finding.Crash, "TestIsKilled": finding.Crash, "TestOverflowsItsStack": finding.Crash,
+		"TestUnlocksTwice": finding.Panic, "TestGoexits": finding.Panic, "TestPanicsInBackground": finding.Panic,
 	}, kinds)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/report"
 )
 
@@ -30,7 +30,7 @@ func TestBugInAnHTTPHandler(t *testing.T) {
 	built := compile(t, "network/planted", build.Options{})
 	for _, test := range listTests(t, built) {
 		found := judge(t, built, test, config(1, 1000))
-		require.Equal(t, model.Assertion, found.Kind, test)
+		require.Equal(t, finding.Assertion, found.Kind, test)
 		require.Contains(t, found.Message, "stock = -1")
 		requireExactReplays(t, built, found)
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 type hookedT interface {
@@ -28,10 +28,10 @@ var Hooked = API.InRun != nil
 // InRun reports whether the calling goroutine belongs to a controlled run.
 func InRun() bool { return Hooked && API.InRun() }
 
-// Serve is the nth call of package sched in t. It returns one of the roles of package model.
+// Serve is the nth call of package sched in t. It returns one of the roles of package wire.
 func Serve(t *testing.T, n int, body func(t *testing.T, input []byte)) (role, earlier string) {
 	if hooked, ok := testing.TB(t).(hookedT); ok {
 		return hooked.RacereproServe(n, body)
 	}
-	return model.RoleSearch, ""
+	return wire.RoleSearch, ""
 }

@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/bridge"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
 )
@@ -21,7 +22,7 @@ import (
 // Options holds what the options of package sched set.
 type Options struct {
 	target.Overrides
-	Allow []string
+	Allow []finding.Kind
 	// File is where to save the gravest finding.
 	File string
 	// Problem describes an option with a bad value.
@@ -91,7 +92,7 @@ func Find(t *testing.T, body Body, o Options) (result Result) {
 	}
 	result = Result{Runs: r.TotalRuns, Exhaustive: r.Exhaustive, Observed: observed, Failed: r.Verdict == report.Fail}
 	for _, f := range r.Findings {
-		result.Findings = append(result.Findings, Finding{Kind: f.Kind, Message: f.Message, Warning: f.Severity == "warning"})
+		result.Findings = append(result.Findings, Finding{Kind: string(f.Kind), Message: f.Message, Warning: f.Severity == "warning"})
 	}
 	encoded, _ := json.Marshal(result) // plain data
 	calls.remember(t, c.n, string(encoded))
@@ -119,9 +120,9 @@ func begin(t *testing.T, body Body, o Options, find bool) (c *call, earlier stri
 		n = calls.count(t)
 	}
 	switch role, earlier := bridge.Serve(t, n, body); role {
-	case model.RoleServed:
+	case wire.RoleServed:
 		t.SkipNow() // the rest of the test is for the leading process
-	case model.RolePassed:
+	case wire.RolePassed:
 		return nil, earlier
 	}
 	h, err := handover()

@@ -14,5 +14,5 @@ const (
 
 // Source holds the subpackages.
 //
-//go:embed abi/*.go model/*.go strategy/*.go engine/*.go worker/*.go
+//go:embed abi/*.go model/*.go finding/*.go wire/*.go strategy/*.go engine/*.go worker/*.go
 var Source embed.FS

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -62,23 +63,23 @@ func runningStack(output string, c model.Classifier) model.Stack {
 }
 
 // describeRaces completes race findings from the first report in the worker's output.
-func (w *Worker) describeRaces(findings []model.Finding) {
+func (w *Worker) describeRaces(findings []finding.Finding) {
 	for i := range findings {
-		if findings[i].Kind == model.Race {
+		if findings[i].Kind == finding.Race {
 			describeRace(&findings[i], w.Output, w.program.classifier())
 		}
 	}
 }
 
-func describeRace(f *model.Finding, output string, c model.Classifier) {
+func describeRace(f *finding.Finding, output string, c model.Classifier) {
 	_, report, _ := strings.Cut(output, "WARNING: DATA RACE\n")
 	report, _, _ = strings.Cut(report, "==================")
 	byName := map[string]int{}
 	for _, lines := range paragraphs(report) {
 		if access := accessLine.FindStringSubmatch(lines[0]); access != nil {
-			p := model.Party{Role: model.Reads, ID: -1, Stack: parseStack(lines, c)}
+			p := finding.Party{Role: finding.Reads, ID: -1, Stack: parseStack(lines, c)}
 			if strings.EqualFold(access[1], "write") {
-				p.Role = model.Writes
+				p.Role = finding.Writes
 			}
 			byName[access[2]], f.Parties = len(f.Parties), append(f.Parties, p)
 			f.Blame(p.Stack.Site())

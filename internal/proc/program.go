@@ -14,13 +14,14 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // Program is a hooked test binary, and what it is to run.
 type Program struct {
 	Binary, Dir string
 	Args, Env   []string
-	Setup       model.Setup
+	Setup       wire.Setup
 	// Source is GOROOT/src.
 	Source string
 	// Scratch is a folder for the processes' output and temporary files.

@@ -12,7 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // Worker is a process that makes controlled runs, one job at a time.
@@ -25,8 +27,8 @@ type Worker struct {
 	program       *Program
 	process       *process
 	jobs, replies *os.File
-	conn          *model.Conn
-	hello         *model.Hello
+	conn          *wire.Conn
+	hello         *wire.Hello
 }
 
 // Death is the error of a worker that exited or stopped answering.
@@ -74,14 +76,14 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 	if err != nil {
 		return nil, errors.Join(err, theirJobs.Close(), jobs.Close())
 	}
-	process.cmd.Env = append(process.cmd.Env, model.PipesVariable+"="+passPipes(process.cmd, theirJobs, theirReplies))
+	process.cmd.Env = append(process.cmd.Env, wire.PipesVariable+"="+passPipes(process.cmd, theirJobs, theirReplies))
 	if err := errors.Join(process.start(), theirJobs.Close(), theirReplies.Close()); err != nil {
 		return nil, errors.Join(err, jobs.Close(), replies.Close())
 	}
-	w := &Worker{Epoch: epoch, program: p, process: process, jobs: jobs, replies: replies, conn: model.NewConn(replies, jobs)}
+	w := &Worker{Epoch: epoch, program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
 	setup := p.Setup
 	setup.Epoch = epoch
-	if w.hello, err = exchange[model.Hello](ctx, w, &setup, limit); err != nil {
+	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
 		return nil, err
 	}
 	if w.hello.Problem != "" {
@@ -92,10 +94,10 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 }
 
 // Do carries out a job. After an error the worker is gone.
-func (w *Worker) Do(ctx context.Context, job *model.Job) (*model.Reply, error) {
+func (w *Worker) Do(ctx context.Context, job *wire.Job) (*wire.Reply, error) {
 	// The engine gives up on a run by itself, unless that has no scheduling points.
 	const grace = 1500 * time.Millisecond
-	reply, err := exchange[model.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
+	reply, err := exchange[wire.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func (w *Worker) Do(ctx context.Context, job *model.Job) (*model.Reply, error) {
 	return reply, nil
 }
 
-func exchange[Answer, Question model.Message](ctx context.Context, w *Worker, question *Question, limit time.Duration) (*Answer, error) {
+func exchange[Answer, Question wire.Message](ctx context.Context, w *Worker, question *Question, limit time.Duration) (*Answer, error) {
 	var hung atomic.Bool
 	watchdog := time.AfterFunc(limit, func() {
 		hung.Store(true)
@@ -115,9 +117,9 @@ func exchange[Answer, Question model.Message](ctx context.Context, w *Worker, qu
 	defer watchdog.Stop()
 	defer context.AfterFunc(ctx, w.process.kill)()
 	var answer *Answer
-	err := model.Send(w.conn, question)
+	err := wire.Send(w.conn, question)
 	if err == nil {
-		answer, err = model.Receive[Answer](w.conn)
+		answer, err = wire.Receive[Answer](w.conn)
 	}
 	if err == nil && watchdog.Stop() {
 		w.Output = w.process.takeOutput()
@@ -152,8 +154,8 @@ func (w *Worker) death(hung bool) *Death {
 }
 
 // Finding describes the death as a crash.
-func (d *Death) Finding() model.Finding {
-	f := model.Finding{Kind: model.Crash, Message: d.Reason, Parties: []model.Party{{Role: model.Fails, ID: -1, Stack: d.Stack}}}
+func (d *Death) Finding() finding.Finding {
+	f := finding.Finding{Kind: finding.Crash, Message: d.Reason, Parties: []finding.Party{{Role: finding.Fails, ID: -1, Stack: d.Stack}}}
 	f.Blame(d.Stack.Site())
 	return f
 }
@@ -192,13 +194,13 @@ func (w *Worker) deliverCoverage() {
 }
 
 // Alone returns the environment in which p carries out one job with no search to talk to, for a debugger.
-func (p *Program) Alone(epoch int64, job *model.Job) ([]string, error) {
+func (p *Program) Alone(epoch int64, job *wire.Job) ([]string, error) {
 	var messages bytes.Buffer
-	conn, setup := model.NewConn(nil, &messages), p.Setup
+	conn, setup := wire.NewConn(nil, &messages), p.Setup
 	setup.Epoch = epoch
 	path := filepath.Join(p.Scratch, "job")
-	if err := errors.Join(model.Send(conn, &setup), model.Send(conn, job), os.WriteFile(path, messages.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(wire.Send(conn, &setup), wire.Send(conn, job), os.WriteFile(path, messages.Bytes(), 0o600)); err != nil {
 		return nil, err
 	}
-	return append(slices.Clone(p.Env), "PWD="+p.Dir, "GORACE="+raceOptions, model.JobVariable+"="+path), nil
+	return append(slices.Clone(p.Env), "PWD="+p.Dir, "GORACE="+raceOptions, wire.JobVariable+"="+path), nil
 }

@@ -17,7 +17,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/racerepro/racerepro/internal/files"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 )
 
 // MaxSize is the size of the largest recording that is read or written.
@@ -117,7 +117,7 @@ func describeJSONError(err error, content []byte) error {
 var (
 	importPathPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.~+-]*(/[\pL\pN_.~+-]+)*$`)
 	tagsPattern       = regexp.MustCompile(`^[\pL\pN_., ]*$`)
-	kinds             = []string{model.Assertion, model.Panic, model.Deadlock, model.Livelock, model.Leak, model.Race, model.LockOrder, model.Crash}
+	kinds             = []finding.Kind{finding.Assertion, finding.Panic, finding.Deadlock, finding.Livelock, finding.Leak, finding.Race, finding.LockOrder, finding.Crash}
 )
 
 // ValidTags reports whether tags is a list of build tags and nothing else.

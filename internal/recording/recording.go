@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/search"
 )
@@ -83,10 +84,10 @@ func (s *Subject) Name() string {
 
 // Finding is what went wrong.
 type Finding struct {
-	Kind      string   `json:"kind"`
-	Severity  string   `json:"severity"`
-	Message   string   `json:"message"`
-	Functions []string `json:"functions"`
+	Kind      finding.Kind `json:"kind"`
+	Severity  string       `json:"severity"`
+	Message   string       `json:"message"`
+	Functions []string     `json:"functions"`
 }
 
 // Departure is a decision that differs from the default policy's.
@@ -161,7 +162,7 @@ func modelDepartures(all []Departure) []model.Departure {
 }
 
 // Key is that of the recorded finding.
-func (r *Recording) Key() string { return model.Key(r.Finding.Kind, r.Finding.Functions) }
+func (r *Recording) Key() string { return finding.Key(r.Finding.Kind, r.Finding.Functions) }
 
 // Known returns the recording, which has been validated, as a schedule to run.
 func (r *Recording) Known(file string) search.Known {
@@ -180,7 +181,7 @@ func (r *Recording) Known(file string) search.Known {
 // FileName is the same for every recording of one finding, so that a newer one replaces an older.
 func (r *Recording) FileName() string {
 	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags)
-	return r.Finding.Kind + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
+	return string(r.Finding.Kind) + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
 }
 
 // A trail is written as two letters per entry, 48 entries to a line.

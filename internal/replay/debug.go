@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 )
@@ -50,7 +50,7 @@ func (p *Player) Debug(ctx context.Context, delve, path string, r *recording.Rec
 		return nil, nil, err
 	}
 	known := r.Known(path)
-	job := &model.Job{Schedule: known.Schedule, Detail: model.Traced, Input: r.Input, Stop: model.Stop{Step: step}}
+	job := &wire.Job{Schedule: known.Schedule, Detail: wire.Traced, Input: r.Input, Stop: wire.Stop{Step: step}}
 	greeting := fmt.Sprintf("racerepro: stopped before step %d", step)
 	switch run := replay.Run; {
 	case step > run.Steps:
@@ -60,7 +60,7 @@ func (p *Player) Debug(ctx context.Context, delve, path string, r *recording.Rec
 		return nil, replay, nil
 	default:
 		f := replay.Finding
-		job.Stop, greeting = model.Stop{Step: f.Step, For: f.Kind, In: -1}, "racerepro: stopped at the "+f.Kind
+		job.Stop, greeting = wire.Stop{Step: f.Step, For: f.Kind, In: -1}, "racerepro: stopped at the "+string(f.Kind)
 		if len(f.Parties) > 0 {
 			job.Stop.In = f.Parties[0].ID
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -14,11 +15,11 @@ import (
 // Page returns the timeline of a replayed recording. It rewrites the paths in the replay's trace.
 func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, error) {
 	sources, trace := replay.Target.Sources(), replay.Run.Trace
-	page := timeline.Page{Title: r.Name() + ": " + r.Finding.Kind, Command: command, Failing: -1}
+	page := timeline.Page{Title: r.Name() + ": " + string(r.Finding.Kind), Command: command, Failing: -1}
 	names := report.Names(&trace, nil)
 	if f := replay.Finding; f != nil {
 		e := report.Explain(f, replay.Run, sources)
-		page.Title, page.Summary, names = r.Name()+": "+f.Kind, e.Head, e.Names
+		page.Title, page.Summary, names = r.Name()+": "+string(f.Kind), e.Head, e.Names
 		page.Failing = failingStep(f, &trace)
 	}
 	if result := &replay.Result; result.Verdict != report.Fail {
@@ -54,7 +55,7 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 }
 
 // failingStep returns the index of the last step, up to the finding, that one of its culprits took.
-func failingStep(f *model.Finding, trace *model.Trace) int {
+func failingStep(f *finding.Finding, trace *model.Trace) int {
 	last := min(f.Step, len(trace.Steps)) - 1
 	for i := last; i >= 0; i-- {
 		for _, p := range f.Parties {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -52,7 +53,7 @@ type Replay struct {
 	Target *target.Target
 	Run    *search.Run
 	// Finding is what went wrong in it, or nil.
-	Finding *model.Finding
+	Finding *finding.Finding
 }
 
 // expectation is a schedule, and what it once led to.
@@ -63,7 +64,7 @@ type expectation struct {
 	exact    bool
 	severity string
 	// recurs recognises the finding.
-	recurs func(*model.Finding) bool
+	recurs func(*finding.Finding) bool
 	// divergence says whether a run went another way, and at which step if that is known.
 	divergence func(*search.Run) (step int, diverged bool)
 }
@@ -77,7 +78,7 @@ func (p *Player) File(ctx context.Context, path string, r *recording.Recording) 
 	known := r.Known(path)
 	replay, err := p.run(ctx, t, expectation{
 		subject: r.Subject, schedule: known.Schedule, epoch: known.Epoch, exact: r.Exact, severity: r.Finding.Severity,
-		recurs: func(f *model.Finding) bool { return f.Key() == known.Expected.Key },
+		recurs: func(f *finding.Finding) bool { return f.Key() == known.Expected.Key },
 		divergence: func(run *search.Run) (int, bool) {
 			step := known.Expected.Divergence(run)
 			return step, step > 0
@@ -125,7 +126,7 @@ func (p *Player) Seed(ctx context.Context, text string, selection target.Selecti
 	subject.Call = token.Call
 	replay, err := p.run(ctx, t, expectation{
 		subject: subject, schedule: token.Schedule, epoch: token.Epoch, exact: token.Print != 0,
-		recurs: func(f *model.Finding) bool { return recording.Digest(f.Key()) == token.Finding },
+		recurs: func(f *finding.Finding) bool { return recording.Digest(f.Key()) == token.Finding },
 		divergence: func(run *search.Run) (int, bool) {
 			return 0, token.Print != 0 && recording.ShortPrint(run.Fingerprint) != token.Print
 		},

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -24,7 +26,7 @@ const noProof = "that is no proof of a fix, which racerepro verify looks for"
 
 func (p *Player) run(ctx context.Context, t *target.Target, e expectation) (*Replay, error) {
 	replay := &Replay{Target: t, Result: report.Result{Package: e.subject.Package, Test: e.subject.Test, Findings: []report.Finding{}}}
-	job := &model.Job{Schedule: e.schedule, Detail: model.Traced, Input: e.subject.Input, Limit: int64(p.Timeout)}
+	job := &wire.Job{Schedule: e.schedule, Detail: wire.Traced, Input: e.subject.Input, Limit: int64(p.Timeout)}
 	began := time.Now()
 	for r := &replay.Result; replay.Finding == nil && (r.Runs == 0 || !e.exact && r.Runs < inexactAttempts); r.Runs++ {
 		run, err := search.Cold(ctx, t.Program(e.subject), job, e.epoch)
@@ -32,7 +34,7 @@ func (p *Player) run(ctx context.Context, t *target.Target, e expectation) (*Rep
 			return replay, p.explainAbsence(ctx, replay, e.subject, err)
 		}
 		replay.Run, r.Steps = run, r.Steps+int64(run.Steps)
-		if i := slices.IndexFunc(run.Findings, func(f model.Finding) bool { return e.recurs(&f) }); i >= 0 {
+		if i := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return e.recurs(&f) }); i >= 0 {
 			replay.Finding = run.Find(run.Findings[i].Key())
 		}
 	}
@@ -71,7 +73,7 @@ func judge(replay *Replay, e expectation) {
 		divergence = fmt.Sprintf("diverged at step %d%s", step, where(run, step))
 	}
 	if replay.Finding == nil {
-		if i := slices.IndexFunc(run.Findings, func(f model.Finding) bool { return !f.Doubtful() }); i >= 0 {
+		if i := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return !f.Doubtful() }); i >= 0 {
 			replay.Finding, e.severity = &run.Findings[i], ""
 			r.Notes = append(r.Notes, "this is not the failure that was recorded")
 		}

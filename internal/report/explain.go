@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/search"
 )
@@ -38,20 +39,20 @@ const mostParties, mostMessageLines, mostFrames, reportLines = 6, 12, 3, 32
 
 type explainer struct {
 	*Sources
-	finding *model.Finding
+	finding *finding.Finding
 	trace   *model.Trace
 	names   []string
 }
 
 // Explain describes a finding and the run that shows it.
-func Explain(f *model.Finding, run *search.Run, sources *Sources) *Explanation {
+func Explain(f *finding.Finding, run *search.Run, sources *Sources) *Explanation {
 	x := &explainer{Sources: sources, finding: f, trace: &run.Trace, names: Names(&run.Trace, f.Parties)}
 	message := messageLines(sources.Scrub(f.Message))
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
 	e.Head = slices.Concat(abridge(message, mostMessageLines), x.parties(), abridge(x.inputs(run), mostMessageLines))
 	if stalled := time.Duration(run.Record.Stalled); run.Record.Stalls > 0 {
 		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
-	} else if f.Stalled && f.Kind == model.Assertion {
+	} else if f.Stalled && f.Kind == finding.Assertion {
 		e.Head = append(e.Head, "needs a stall: a timer fires while goroutines are busy, or before an earlier one")
 	}
 	if len(f.Parties) > 0 {
@@ -106,23 +107,23 @@ func (x *explainer) headline(message []string) string {
 		}
 	}
 	if len(message) == 0 {
-		return x.finding.Kind
+		return string(x.finding.Kind)
 	}
 	first := message[0]
 	for i := 1; i < min(len(message), 3) && strings.HasSuffix(message[0], ":"); i++ {
 		first += " " + message[i]
 	}
-	if x.finding.Kind == model.Assertion || len(places) == 0 {
+	if x.finding.Kind == finding.Assertion || len(places) == 0 {
 		return first
 	}
 	return first + ": " + strings.Join(places, ", ")
 }
 
-func (x *explainer) name(p model.Party) string {
+func (x *explainer) name(p finding.Party) string {
 	if 0 <= p.ID && p.ID < len(x.names) {
 		return x.names[p.ID]
 	}
-	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn, x.finding.Kind != model.Race))
+	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn, x.finding.Kind != finding.Race))
 }
 
 // drawMark is how rapid logs a value that it has drawn.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -45,7 +46,7 @@ func closureName(at model.Frame) string {
 }
 
 // Names returns a distinct name for each goroutine of a trace.
-func Names(t *model.Trace, parties []model.Party) []string {
+func Names(t *model.Trace, parties []finding.Party) []string {
 	stacks := make([]model.Stack, len(t.Goroutines))
 	consider := func(id int, stack model.Stack) {
 		if 0 <= id && id < len(stacks) && stack.Entry().Origin > stacks[id].Entry().Origin {

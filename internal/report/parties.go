@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -23,7 +24,7 @@ func (x *explainer) parties() []string {
 			continue
 		}
 		lines := x.describe(p)
-		if slices.Contains(said, lines[0]) && p.Role != model.Reads && p.Role != model.Writes || len(said) == mostParties {
+		if slices.Contains(said, lines[0]) && p.Role != finding.Reads && p.Role != finding.Writes || len(said) == mostParties {
 			others[lines[0]]++
 			continue
 		}
@@ -47,7 +48,7 @@ func (x *explainer) parties() []string {
 }
 
 // describe returns what p does, then any further lines of its stack.
-func (x *explainer) describe(p model.Party) []string {
+func (x *explainer) describe(p finding.Party) []string {
 	var phrases []string
 	for _, h := range p.Holds {
 		if h.Stack.Site().Origin >= min(p.Stack.Site().Origin, model.Dependency) || x.wanted(h.Lock) {
@@ -58,29 +59,29 @@ func (x *explainer) describe(p model.Party) []string {
 	at := fmt.Sprintf("%s (%s)", cmp.Or(x.text(site), site.Func), Location(site))
 	var more []string
 	switch {
-	case p.Role == model.Exited:
+	case p.Role == finding.Exited:
 		phrases = append(phrases, "has returned")
-	case p.Role == model.Nests:
+	case p.Role == finding.Nests:
 		phrases = append(phrases, fmt.Sprintf("then takes %s (%s)", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site)))
-	case p.Role == model.Waits && p.Lock != 0:
+	case p.Role == finding.Waits && p.Lock != 0:
 		phrases = append(phrases, fmt.Sprintf("waits for %s (%s)%s", x.lockName(p.Stack, p.Op == abi.OpReadLock), Location(site), x.heldBy(p)))
 		more = x.callers(p, 1)
 	case site.File == "":
 		phrases = append(phrases, "has no stack to show")
-	case p.Role == model.Waits:
+	case p.Role == finding.Waits:
 		phrases = append(phrases, "waits at "+at+inside(p.Stack))
 	default:
-		verb := map[model.Role]string{model.Fails: "at", model.Spins: "loops at", model.Reads: "reads at", model.Writes: "writes at"}[p.Role]
+		verb := map[finding.Role]string{finding.Fails: "at", finding.Spins: "loops at", finding.Reads: "reads at", finding.Writes: "writes at"}[p.Role]
 		phrases, more = append(phrases, verb+" "+at), x.callers(p, mostFrames-1)
 	}
-	if started := p.Spawn.Site(); x.finding.Kind == model.Leak && started.File != "" {
+	if started := p.Spawn.Site(); x.finding.Kind == finding.Leak && started.File != "" {
 		more = append(more, fmt.Sprintf("started by %s (%s)", x.text(started), Location(started)))
 	}
 	return append([]string{strings.Join(phrases, ", ")}, more...)
 }
 
 // callers lists the frames of the user's code that led to p's.
-func (x *explainer) callers(p model.Party, most int) []string {
+func (x *explainer) callers(p finding.Party, most int) []string {
 	site := p.Stack.Site()
 	var lines []string
 	for _, f := range p.Stack[slices.Index(p.Stack, site)+1:] {
@@ -121,10 +122,10 @@ func (x *explainer) lockName(stack model.Stack, shared bool) string {
 }
 
 func (x *explainer) wanted(lock int) bool {
-	return slices.ContainsFunc(x.finding.Parties, func(p model.Party) bool { return p.Lock == lock })
+	return slices.ContainsFunc(x.finding.Parties, func(p finding.Party) bool { return p.Lock == lock })
 }
 
-func (x *explainer) heldBy(waiter model.Party) string {
+func (x *explainer) heldBy(waiter finding.Party) string {
 	var holders, writers []string
 	onlyReaders := true
 	for _, p := range x.finding.Parties {
@@ -132,7 +133,7 @@ func (x *explainer) heldBy(waiter model.Party) string {
 		if p.ID == waiter.ID {
 			name = "itself"
 		}
-		if i := slices.IndexFunc(p.Holds, func(h model.Held) bool { return h.Lock == waiter.Lock }); i >= 0 {
+		if i := slices.IndexFunc(p.Holds, func(h finding.Held) bool { return h.Lock == waiter.Lock }); i >= 0 {
 			holders, onlyReaders = append(holders, name), onlyReaders && p.Holds[i].Shared
 		} else if p.Lock == waiter.Lock && p.Op == abi.OpWriteLock {
 			writers = append(writers, name)

@@ -1,6 +1,8 @@
 // Package report says what a search found: as JSON for scripts, and as text for people.
 package report
 
+import "github.com/racerepro/racerepro/internal/inproc/finding"
+
 // The verdicts.
 const (
 	Pass         = "pass"
@@ -15,11 +17,11 @@ const (
 
 // Result is the verdict on one test. Its JSON form is a promise to users: see docs/cli.md.
 type Result struct {
-	Package string `json:"package"`
-	Test    string `json:"test"`
-	Verdict string `json:"verdict"`
-	Kind    string `json:"kind,omitempty"`
-	Message string `json:"message"`
+	Package string       `json:"package"`
+	Test    string       `json:"test"`
+	Verdict string       `json:"verdict"`
+	Kind    finding.Kind `json:"kind,omitempty"`
+	Message string       `json:"message"`
 
 	Runs      int     `json:"runs"`
 	Steps     int64   `json:"steps"`
@@ -52,12 +54,12 @@ type Result struct {
 
 // Base is a test's failure at the base revision, which struck in Failures of Runs.
 type Base struct {
-	Kind     string `json:"kind"`
-	Message  string `json:"message"`
-	File     string `json:"file,omitempty"`
-	Runs     int    `json:"runs"`
-	Failures int    `json:"failures"`
-	Plain    bool   `json:"plain,omitempty"`
+	Kind     finding.Kind `json:"kind"`
+	Message  string       `json:"message"`
+	File     string       `json:"file,omitempty"`
+	Runs     int          `json:"runs"`
+	Failures int          `json:"failures"`
+	Plain    bool         `json:"plain,omitempty"`
 }
 
 // Period is the number of runs per failure.
@@ -78,11 +80,11 @@ func (b *Base) Rate() string {
 
 // Finding is one thing wrong with a test.
 type Finding struct {
-	Kind     string `json:"kind"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-	Seed     string `json:"seed"`
-	File     string `json:"file"`
+	Kind     finding.Kind `json:"kind"`
+	Severity string       `json:"severity"`
+	Message  string       `json:"message"`
+	Seed     string       `json:"seed"`
+	File     string       `json:"file"`
 
 	Subtest     string   `json:"subtest,omitempty"`
 	Functions   []string `json:"functions,omitempty"`

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 // unstarted returns rows for the culprits that wait for a mutex. Such a wait is no step of the run.
 func (s *story) unstarted() (rows [][]string) {
 	for _, p := range s.finding.Parties {
-		waitsForMutex := p.Role == model.Waits && (p.Op == abi.OpLock || p.Op == abi.OpOnce)
+		waitsForMutex := p.Role == finding.Waits && (p.Op == abi.OpLock || p.Op == abi.OpOnce)
 		if site := p.Stack.Site(); waitsForMutex && site.Origin >= model.Dependency && (!p.Bystander || len(s.names) <= fewGoroutines) && len(rows) < mostFrames {
 			rows = append(rows, []string{"", s.name(p), Location(site), s.text(site), "blocks"})
 		}

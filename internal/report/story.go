@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -59,7 +60,7 @@ func (x *explainer) story(budget int) []string {
 	if x.finding.Step > 0 {
 		s.steps = s.steps[:min(x.finding.Step, len(s.steps))]
 	}
-	if x.finding.Kind == model.Livelock {
+	if x.finding.Kind == finding.Livelock {
 		s.steps = s.steps[:s.endOfInterest()]
 	}
 	s.markEssential()
@@ -113,7 +114,7 @@ func (s *story) markEssential() {
 			}
 		}
 	}
-	if last >= 0 && s.finding.Kind == model.Race {
+	if last >= 0 && s.finding.Kind == finding.Race {
 		if at := s.neighbour(s.steps[last].Goroutine, last, -1); at >= 0 {
 			s.mark(at, essential)
 		} else {

@@ -120,7 +120,7 @@ func (p *Printer) Heading(verdict, test string) {
 func Title(f *Finding) string {
 	switch {
 	case f.Seed == "" && f.File == "":
-		return f.Kind + " (plain run)"
+		return string(f.Kind) + " (plain run)"
 	case f.Run == 0:
 		return fmt.Sprintf("%s (%s)", f.Kind, Count(f.Preemptions, "preemption"))
 	}
@@ -185,7 +185,7 @@ func Annotation(level, test string, f *Finding) string {
 	for i := range lines {
 		lines[i] = Printable(lines[i])
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s", level, properties, escapeProperty.Replace(Printable(test+": "+f.Kind)), escapeData.Replace(strings.Join(lines, "\n")))
+	return fmt.Sprintf("::%s %stitle=%s::%s", level, properties, escapeProperty.Replace(Printable(test+": "+string(f.Kind))), escapeData.Replace(strings.Join(lines, "\n")))
 }
 
 // Relative returns path relative to base if it lies inside, and otherwise as it is.

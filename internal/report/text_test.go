@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -23,8 +24,8 @@ func TestShellReadsACommandBackAsItsWords(t *testing.T) {
 
 func TestUsersTextCannotDriveATerminalOrActions(t *testing.T) {
 	var text strings.Builder
-	finding := Finding{Kind: model.Assertion, Message: hostile, Seed: "s", Subtest: hostile, Source: "a,b:c.go", Line: 3, Report: strings.Split(hostile, "\n")}
-	(&Printer{Out: &text, Annotate: true}).Finding("Test", &finding, true)
+	found := Finding{Kind: finding.Assertion, Message: hostile, Seed: "s", Subtest: hostile, Source: "a,b:c.go", Line: 3, Report: strings.Split(hostile, "\n")}
+	(&Printer{Out: &text, Annotate: true}).Finding("Test", &found, true)
 	require.NotContains(t, text.String(), "\x1b")
 	var commands []string
 	for line := range strings.Lines(text.String()) {

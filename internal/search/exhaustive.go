@@ -5,14 +5,14 @@ import (
 	"errors"
 
 	"github.com/racerepro/racerepro/internal/dpor"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // enumerate runs every schedule that can make a difference.
 func (x *exploration) enumerate() error {
 	// The first run in a process differs from the others in the caches that it fills.
 	usual := x.derive(0)
-	first, err := x.once(usual, model.Profiled)
+	first, err := x.once(usual, wire.Profiled)
 	if err != nil {
 		return err
 	}
@@ -33,11 +33,11 @@ func (x *exploration) enumerate() error {
 		}
 		schedule.Seed, schedule.Stall = usual.Seed, int64(x.Stall)
 		if x.lanes[0].worker == nil && x.isolated == "" {
-			if _, err := x.once(usual, model.Bare); err != nil {
+			if _, err := x.once(usual, wire.Bare); err != nil {
 				return err
 			}
 		}
-		run, err := x.once(schedule, model.Bare)
+		run, err := x.once(schedule, wire.Bare)
 		if err != nil {
 			return err
 		}

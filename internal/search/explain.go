@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/shrink"
 )
 
@@ -20,7 +22,7 @@ const (
 	plentyExplained   = 3 * time.Second
 )
 
-func (x *exploration) cold(s model.Schedule, detail model.Detail, epoch int64) (*Run, error) {
+func (x *exploration) cold(s model.Schedule, detail wire.Detail, epoch int64) (*Run, error) {
 	job := x.job(s, detail)
 	job.Limit = int64(x.Timeout)
 	return Cold(x.ctx, x.program, job, epoch)
@@ -36,15 +38,15 @@ func script(s *model.Schedule, r *model.Record) model.Schedule {
 }
 
 // shows returns the run's counterpart of f, if it has one that is as grave.
-func (r *Run) shows(f *model.Finding) *model.Finding {
+func (r *Run) shows(f *finding.Finding) *finding.Finding {
 	same := r.Find(f.Key())
-	if same == nil || f.Stuck && !same.Stuck || f.Kind == model.Assertion && same.Stalled && !f.Stalled {
+	if same == nil || f.Stuck && !same.Stuck || f.Kind == finding.Assertion && same.Stalled && !f.Stalled {
 		return nil
 	}
 	return same
 }
 
-func (x *exploration) explain(from source, f *model.Finding) (*Found, error) {
+func (x *exploration) explain(from source, f *finding.Finding) (*Found, error) {
 	found := &Found{
 		Finding: *f, Effort: Effort{x.result.Runs, x.result.Steps, x.elapsed()},
 		Original: from.schedule, Schedule: from.schedule, Run: &Run{Epoch: from.epoch, Output: from.output},
@@ -71,7 +73,7 @@ func (x *exploration) confirm(found *Found, epoch int64) error {
 	const attempts = 3
 	var last *Run
 	for attempt := range attempts {
-		run, err := x.cold(found.Original, model.Recorded, epoch)
+		run, err := x.cold(found.Original, wire.Recorded, epoch)
 		if err != nil {
 			return err
 		}
@@ -113,10 +115,10 @@ func (x *exploration) confirm(found *Found, epoch int64) error {
 
 func (x *exploration) warmRecord(found *Found) (*Run, error) {
 	x.lanes[0].close()
-	if _, err := x.once(x.derive(0), model.Bare); err != nil {
+	if _, err := x.once(x.derive(0), wire.Bare); err != nil {
 		return nil, err
 	}
-	run, err := x.once(found.Original, model.Recorded)
+	run, err := x.once(found.Original, wire.Recorded)
 	x.lanes[0].close()
 	if err != nil || run.Death != nil || run.shows(&found.Finding) == nil {
 		return nil, err
@@ -124,7 +126,7 @@ func (x *exploration) warmRecord(found *Found) (*Run, error) {
 	return run, nil
 }
 
-func (f *Found) adopt(run *Run, same *model.Finding, s model.Schedule) {
+func (f *Found) adopt(run *Run, same *finding.Finding, s model.Schedule) {
 	f.Finding, f.Run, f.Schedule = *same, run, s
 }
 
@@ -139,7 +141,7 @@ func (x *exploration) finish(found *Found) error {
 		candidates = slices.Insert(candidates, 0, shrunk)
 	}
 	for _, s := range candidates {
-		traced, err := x.cold(s, model.Traced, found.Run.Epoch)
+		traced, err := x.cold(s, wire.Traced, found.Run.Epoch)
 		if err != nil {
 			return err
 		}
@@ -154,7 +156,7 @@ func (x *exploration) finish(found *Found) error {
 		if found.Original.Strategy == model.Script { // then the shorter, the better
 			found.Original, found.OriginalPrint = s, traced.Fingerprint
 		}
-		again, err := x.cold(s, model.Recorded, traced.Epoch)
+		again, err := x.cold(s, wire.Recorded, traced.Epoch)
 		if err != nil {
 			return err
 		}
@@ -180,10 +182,10 @@ func (x *exploration) shrink(found *Found) (model.Schedule, error) {
 	try := func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool) {
 		plan := found.Original
 		plan.Strategy, plan.Segments, plan.Departures = strategy, segments, departures
-		if found.Kind == model.Livelock {
+		if found.Kind == finding.Livelock {
 			plan.Patience /= 10 // enough for a trial; the result is confirmed in full
 		}
-		job := x.job(plan, model.Recorded)
+		job := x.job(plan, wire.Recorded)
 		job.Limit = int64(min(x.Timeout, 5*x.slowest+time.Second))
 		a, err := x.do(&l, job, found.Run.Epoch)
 		if err != nil {
@@ -211,7 +213,7 @@ func (x *exploration) doubtEnvironment() error {
 		return nil
 	}
 	f := all[0]
-	if !f.Run.Worldly || len(f.Schedule.Departures) > 0 || f.Kind == model.Race || f.Kind == model.Leak {
+	if !f.Run.Worldly || len(f.Schedule.Departures) > 0 || f.Kind == finding.Race || f.Kind == finding.Leak {
 		return nil
 	}
 	defer func(began time.Time) { x.explaining += time.Since(began) }(time.Now())
@@ -221,7 +223,7 @@ func (x *exploration) doubtEnvironment() error {
 	}
 	x.series.Strategy = model.Auto
 	for number, began := 1, time.Now(); number <= schedules && time.Since(began) < DefaultTime; number++ {
-		if run, err := x.cold(x.derive(number), model.Bare, 0); err != nil || run.Passed {
+		if run, err := x.cold(x.derive(number), wire.Bare, 0); err != nil || run.Passed {
 			return err
 		}
 	}

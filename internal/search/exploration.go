@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 )
 
@@ -51,12 +53,12 @@ func (x *exploration) limit() time.Duration {
 	return min(x.Timeout, max(x.Time-x.elapsed(), 5*x.slowest+2*time.Second))
 }
 
-func (x *exploration) job(s model.Schedule, detail model.Detail) *model.Job {
-	return &model.Job{Schedule: s, Detail: detail, Input: x.Input, Limit: int64(x.limit())}
+func (x *exploration) job(s model.Schedule, detail wire.Detail) *wire.Job {
+	return &wire.Job{Schedule: s, Detail: detail, Input: x.Input, Limit: int64(x.limit())}
 }
 
 // do carries out a job on a lane, in a fresh process if the test needs that.
-func (x *exploration) do(l *lane, job *model.Job, epoch int64) (answer, error) {
+func (x *exploration) do(l *lane, job *wire.Job, epoch int64) (answer, error) {
 	if x.isolated != "" {
 		defer l.close()
 	}
@@ -64,7 +66,7 @@ func (x *exploration) do(l *lane, job *model.Job, epoch int64) (answer, error) {
 }
 
 // once makes one run on the first lane.
-func (x *exploration) once(s model.Schedule, detail model.Detail) (*Run, error) {
+func (x *exploration) once(s model.Schedule, detail wire.Detail) (*Run, error) {
 	for {
 		began := time.Now()
 		a, err := x.do(x.lanes[0], x.job(s, detail), 0)
@@ -124,9 +126,9 @@ func (x *exploration) runKnown() error {
 		var run *Run
 		var err error
 		if known.File == "" {
-			run, err = x.once(known.Schedule, model.Bare)
+			run, err = x.once(known.Schedule, wire.Bare)
 		} else {
-			run, err = Cold(x.ctx, x.program, x.job(known.Schedule, model.Recorded), known.Epoch)
+			run, err = Cold(x.ctx, x.program, x.job(known.Schedule, wire.Recorded), known.Epoch)
 		}
 		if err != nil {
 			return err
@@ -157,11 +159,11 @@ func (x *exploration) owns(number int) bool { return number%x.Shards == x.Shard 
 func (x *exploration) learn() error {
 	for number := 0; number < strategy.LearningRuns && !x.done && (x.Runs == 0 || number < x.Runs) && (number == 0 || !x.outOfTime()); number++ {
 		schedule := x.derive(number)
-		run, err := x.once(schedule, model.Profiled)
+		run, err := x.once(schedule, wire.Profiled)
 		if err != nil {
 			return err
 		}
-		if run.Passed || len(run.Findings) == 0 || run.Findings[0].Kind != model.Livelock {
+		if run.Passed || len(run.Findings) == 0 || run.Findings[0].Kind != finding.Livelock {
 			x.series.Profile.Merge(run.Profile)
 		}
 		if number == 0 {
@@ -190,9 +192,9 @@ func (x *exploration) examineFirst(schedule model.Schedule, first *Run) error {
 	if !first.Passed || x.probed && !x.Logs {
 		return nil
 	}
-	detail := model.Profiled
+	detail := wire.Profiled
 	if x.Logs {
-		detail = model.Recorded
+		detail = wire.Recorded
 	} else if x.done || x.outOfTime() {
 		return nil
 	}
@@ -215,7 +217,7 @@ func (x *exploration) isolate(why string) {
 }
 
 // heed acts on what a run says about the test as a whole.
-func (x *exploration) heed(facts *model.Facts) error {
+func (x *exploration) heed(facts *wire.Facts) error {
 	warm := x.isolated == "" && (x.result.Runs > 0 || x.probed)
 	switch {
 	case facts.Nested:

@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 )
 
@@ -28,7 +30,7 @@ func (e startError) Unwrap() error { return e.death }
 
 // Run is one run, as seen from outside the worker.
 type Run struct {
-	model.Outcome
+	wire.Outcome
 	Epoch int64
 	// Output is what the test wrote to standard output and standard error.
 	Output string
@@ -38,14 +40,14 @@ type Run struct {
 
 // answer is a worker's reply, or its death.
 type answer struct {
-	*model.Reply
+	*wire.Reply
 	death  *proc.Death
 	epoch  int64
 	output string
 }
 
 // do carries out a job. A new worker starts at epoch, or now if that is 0.
-func (l *lane) do(ctx context.Context, p *proc.Program, job *model.Job, epoch int64, startLimit time.Duration) (answer, error) {
+func (l *lane) do(ctx context.Context, p *proc.Program, job *wire.Job, epoch int64, startLimit time.Duration) (answer, error) {
 	if l.worker == nil {
 		if epoch == 0 {
 			epoch = proc.NewEpoch()
@@ -84,13 +86,13 @@ func (a answer) run() *Run {
 	case a.death.Hung:
 		r.Unfinished = model.Remark{Text: a.death.Reason, At: a.death.Stack.Site()}
 	default:
-		r.Findings = []model.Finding{a.death.Finding()}
+		r.Findings = []finding.Finding{a.death.Finding()}
 	}
 	return r
 }
 
 // Cold makes one run in a process of its own.
-func Cold(ctx context.Context, p *proc.Program, job *model.Job, epoch int64) (*Run, error) {
+func Cold(ctx context.Context, p *proc.Program, job *wire.Job, epoch int64) (*Run, error) {
 	var l lane
 	defer l.close()
 	a, err := l.do(ctx, p, job, epoch, max(time.Duration(job.Limit), DefaultTimeout))
@@ -101,8 +103,8 @@ func Cold(ctx context.Context, p *proc.Program, job *model.Job, epoch int64) (*R
 }
 
 // Find returns the run's finding with this key, or nil.
-func (r *Run) Find(key string) *model.Finding {
-	var found *model.Finding
+func (r *Run) Find(key string) *finding.Finding {
+	var found *finding.Finding
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Key() == key && (found == nil || f.Stuck) {
 			found = f

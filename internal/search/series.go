@@ -9,6 +9,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 const (
@@ -118,7 +119,7 @@ func (x *exploration) take(r *round) (c *claim, first, count int) {
 func (x *exploration) work(r *round, l *lane) {
 	for c, first, count := x.take(r); c != nil; c, first, count = x.take(r) {
 		for urgent := false; count > 0 && !urgent; {
-			job := &model.Job{Search: x.series, First: first, Stride: x.Shards, Count: count, Input: x.Input, Limit: int64(x.limit()), Counting: x.Count}
+			job := &wire.Job{Search: x.series, First: first, Stride: x.Shards, Count: count, Input: x.Input, Limit: int64(x.limit()), Counting: x.Count}
 			began := time.Now()
 			a, err := x.do(l, job, 0)
 			c.err, urgent = err, err != nil || a.death != nil
@@ -187,7 +188,7 @@ func (x *exploration) afterDeath(b batch, end int) (int, error) {
 	number := b.first
 	for ; number < end && !x.done; number += x.Shards {
 		schedule := x.derive(number)
-		run, err := x.once(schedule, model.Bare)
+		run, err := x.once(schedule, wire.Bare)
 		if err != nil {
 			return 0, err
 		}

@@ -7,12 +7,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // Found is a finding, with the run that shows it best.
 type Found struct {
-	model.Finding
+	finding.Finding
 	// Failure is false for a warning.
 	Failure bool
 	// Effort is what it took to find.
@@ -48,30 +50,30 @@ type tally struct {
 }
 
 // adds reports whether f says more than the findings so far.
-func (t *tally) adds(f *model.Finding) bool {
+func (t *tally) adds(f *finding.Finding) bool {
 	return !slices.ContainsFunc(t.found, func(old *Found) bool {
 		switch {
-		case f.Kind == model.Leak && f.Spawn != 0:
+		case f.Kind == finding.Leak && f.Spawn != 0:
 			return old.Spawn == f.Spawn && (old.Stuck || !f.Stuck)
-		case f.Kind == model.Assertion:
+		case f.Kind == finding.Assertion:
 			return old.Key() == f.Key() && (f.Stalled || !old.Stalled)
 		}
 		return old.Key() == f.Key()
 	})
 }
 
-func (t *tally) isFailure(f *model.Finding) bool {
-	return !f.Doubtful() || f.Kind == model.Leak && f.Stuck && t.ended[f.Spawn]
+func (t *tally) isFailure(f *finding.Finding) bool {
+	return !f.Doubtful() || f.Kind == finding.Leak && f.Stuck && t.ended[f.Spawn]
 }
 
 // needsAttention reports whether lanes should stop so that news can be dealt with. It only reads.
-func (x *exploration) needsAttention(all []model.News) bool {
+func (x *exploration) needsAttention(all []wire.News) bool {
 	for i := range all {
 		news := &all[i]
 		if news.Foreign || news.Stopped() {
 			return true
 		}
-		if !x.Count && slices.ContainsFunc(news.Findings, func(f model.Finding) bool { return x.adds(&f) }) {
+		if !x.Count && slices.ContainsFunc(news.Findings, func(f finding.Finding) bool { return x.adds(&f) }) {
 			return true
 		}
 	}
@@ -79,7 +81,7 @@ func (x *exploration) needsAttention(all []model.News) bool {
 }
 
 // consider takes in the facts of the run that was last counted.
-func (x *exploration) consider(from source, facts *model.Facts) error {
+func (x *exploration) consider(from source, facts *wire.Facts) error {
 	if x.ended == nil {
 		x.ended, x.observed = map[uint64]bool{}, map[string]bool{}
 	}
@@ -106,15 +108,15 @@ func (x *exploration) consider(from source, facts *model.Facts) error {
 	return nil
 }
 
-var gravity = []string{model.Crash, model.Race, model.Panic, model.Deadlock, model.Livelock, model.Assertion, model.Leak, model.LockOrder}
+var gravity = []finding.Kind{finding.Crash, finding.Race, finding.Panic, finding.Deadlock, finding.Livelock, finding.Assertion, finding.Leak, finding.LockOrder}
 
 // classify returns the distinct findings, the gravest first.
 func (x *exploration) classify() []*Found {
-	deadlocked := slices.ContainsFunc(x.found, func(f *Found) bool { return f.Kind == model.Deadlock })
+	deadlocked := slices.ContainsFunc(x.found, func(f *Found) bool { return f.Kind == finding.Deadlock })
 	all := slices.DeleteFunc(slices.Clone(x.found), func(f *Found) bool {
 		// A stall is no excuse for a test that never passes.
-		f.Failure = x.isFailure(&f.Finding) || f.Kind == model.Assertion && !x.passed && !x.result.Interrupted
-		return f.Kind == model.LockOrder && deadlocked
+		f.Failure = x.isFailure(&f.Finding) || f.Kind == finding.Assertion && !x.passed && !x.result.Interrupted
+		return f.Kind == finding.LockOrder && deadlocked
 	})
 	rank := func(f *Found) int {
 		r := 2 * slices.Index(gravity, f.Kind)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -43,7 +44,7 @@ var framing = regexp.MustCompile(`^(=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP
 func failPlainly(r *report.Result, t *target.Target, run proc.PlainRun, limit time.Duration) {
 	const mostLines = 60
 	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(t.Sources().Scrub(run.Output)), "\n"), framing.MatchString)
-	f := report.Finding{Kind: model.Assertion, Severity: recording.Failure, Message: "the test failed", Reason: "it ran without control"}
+	f := report.Finding{Kind: finding.Assertion, Severity: recording.Failure, Message: "the test failed", Reason: "it ran without control"}
 	if i := slices.IndexFunc(lines, func(line string) bool { return line != "" && !strings.Contains(line, "--- FAIL: ") }); i >= 0 {
 		f.Message = strings.TrimSpace(lines[i])
 	}
@@ -54,15 +55,15 @@ func failPlainly(r *report.Result, t *target.Target, run proc.PlainRun, limit ti
 	panicked := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
 	switch {
 	case run.TimedOut:
-		f.Kind, f.Source, f.Line = model.Livelock, run.Stuck.File, run.Stuck.Line
+		f.Kind, f.Source, f.Line = finding.Livelock, run.Stuck.File, run.Stuck.Line
 		f.Message = report.Remark(model.Remark{Text: fmt.Sprintf("a plain run was still going after %v", limit), At: run.Stuck})
 		lines = []string{f.Message, "if the test is only slow, raise -timeout"}
 	case strings.Contains(run.Output, "WARNING: DATA RACE"):
-		f.Kind, f.Message = model.Race, "data race"
+		f.Kind, f.Message = finding.Race, "data race"
 	case panicked >= 0:
-		f.Kind, f.Message = model.Panic, lines[panicked]
+		f.Kind, f.Message = finding.Panic, lines[panicked]
 	case run.Died:
-		f.Kind, f.Message = model.Crash, "the test process ended: "+f.Message
+		f.Kind, f.Message = finding.Crash, "the test process ended: "+f.Message
 	}
 	if f.Report = lines; len(lines) > mostLines {
 		f.Report = slices.Concat(lines[:mostLines/2], []string{fmt.Sprintf("... %d lines", len(lines)-mostLines)}, lines[len(lines)-mostLines/2:])

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
@@ -25,7 +25,7 @@ type Output struct {
 	Discard bool
 	// Strict makes warnings fail, unless their kind is in Allow. Commit saves those that fail like failures.
 	Strict, Commit bool
-	Allow          []string
+	Allow          []finding.Kind
 	// From is the folder in which printed commands will be typed. If it is empty, their paths are absolute.
 	From string
 	// Entered is the -C that those commands need to get there, if any.
@@ -49,8 +49,8 @@ func (t *Target) Judge(s recording.Subject, found *search.Result, stall time.Dur
 	}
 	var problems []error
 	for i, f := range findings {
-		finding, err := t.keep(s, f, stall, o, i == 0)
-		r.Findings, problems = append(r.Findings, finding), append(problems, err)
+		kept, err := t.keep(s, f, stall, o, i == 0)
+		r.Findings, problems = append(r.Findings, kept), append(problems, err)
 	}
 	effort := found.Effort
 	if len(findings) > 0 {
@@ -123,7 +123,7 @@ func (t *Target) keep(s recording.Subject, f *search.Found, stall time.Duration,
 }
 
 // Describe puts into words a finding and the run that shows it.
-func (t *Target) Describe(s recording.Subject, f *model.Finding, run *search.Run) report.Finding {
+func (t *Target) Describe(s recording.Subject, f *finding.Finding, run *search.Run) report.Finding {
 	e := report.Explain(f, run, t.Sources())
 	return report.Finding{
 		Kind: f.Kind, Message: e.Headline, Subtest: s.Subtest, Functions: f.Functions, Report: e.Lines(),

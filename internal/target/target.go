@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -90,10 +90,10 @@ func (t *Target) Program(s recording.Subject) *proc.Program {
 	p := t.program(Selection{Run: runPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
 	p.Setup.Test = s.Test
 	if s.N > 0 {
-		p.Setup.Call = model.Call{Test: s.Name(), N: s.N}
+		p.Setup.Call = wire.Call{Test: s.Name(), N: s.N}
 	}
 	for _, call := range s.Earlier {
-		p.Setup.Earlier = append(p.Setup.Earlier, model.Call(call))
+		p.Setup.Earlier = append(p.Setup.Earlier, wire.Call(call))
 	}
 	return p
 }
@@ -111,7 +111,7 @@ func (t *Target) program(s Selection) *proc.Program {
 	}
 	return &proc.Program{
 		Binary: t.Binary, Dir: t.Dir, Args: append(args, t.Args...), Env: t.Env,
-		Setup: model.Setup{Roots: t.Roots}, Source: t.Source, Scratch: t.Scratch, CoverDir: t.CoverDir,
+		Setup: wire.Setup{Roots: t.Roots}, Source: t.Source, Scratch: t.Scratch, CoverDir: t.CoverDir,
 	}
 }
 

@@ -69,7 +69,7 @@ func (r *Review) Markdown() string {
 		}
 		failure := "none"
 		if base := result.Base; base != nil {
-			failure = code(base.Kind + ": " + base.Message)
+			failure = code(string(base.Kind) + ": " + base.Message)
 		}
 		shown := evidence(result)
 		if result.Evidence != shown { // it quotes the test

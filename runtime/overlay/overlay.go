@@ -116,7 +116,7 @@ func earlyPackages(testingDeps []string) []byte {
 	for _, dep := range testingDeps {
 		fmt.Fprintf(&b, "%q, ", dep)
 	}
-	for _, own := range []string{"model", "strategy", "engine"} {
+	for _, own := range []string{"model", "finding", "wire", "strategy", "engine"} {
 		fmt.Fprintf(&b, "%q, ", inproc.MountPath+"/"+own)
 	}
 	fmt.Fprintf(&b, "%q:\n\t\treturn true\n\t}\n\treturn false\n}\n", inproc.MountPath+"/worker")

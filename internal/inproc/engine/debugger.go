@@ -1,9 +1,12 @@
 package engine
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+)
 
 // Breakpoint says where a traced run calls stopForDebugger.
-var Breakpoint model.Stop
+var Breakpoint wire.Stop
 
 // stopForDebugger is where Delve has its breakpoint. It then shows the given goroutine.
 //
@@ -19,9 +22,9 @@ func debugStep(g *goroutine) {
 }
 
 // addFinding is the one way into the outcome's findings.
-func (r *run) addFinding(f model.Finding) {
+func (r *run) addFinding(f finding.Finding) {
 	r.outcome.Findings = append(r.outcome.Findings, f)
-	if Breakpoint.For != f.Kind || Breakpoint.Step != r.steps && f.Kind != model.Livelock {
+	if Breakpoint.For != f.Kind || Breakpoint.Step != r.steps && f.Kind != finding.Livelock {
 		return
 	}
 	culprit := r.last

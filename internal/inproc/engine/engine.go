@@ -13,6 +13,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 var (
@@ -33,7 +34,7 @@ var (
 )
 
 // Boot puts the calling goroutine, and all that it starts, under control.
-func Boot(setup *model.Setup) {
+func Boot(setup *wire.Setup) {
 	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
 	classifier = model.Classifier{Source: sourceRoot(), Roots: setup.Roots}
 	shared.Epoch = setup.Epoch
@@ -42,7 +43,7 @@ func Boot(setup *model.Setup) {
 	e.ArmTimer, e.StopTimer = armTimer, stopTimer
 	e.NoteKey, e.Order, e.Collecting = noteKey, order, r.locks.forgetIdle
 
-	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, model.Bare, 0)
+	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: hashString("init"), resident: true}, nowhere)
 	r.beginStep(main)
 	driver.Hidden, driver.site = true, nowhere
@@ -59,7 +60,7 @@ func drive() {
 		bootOutside, server.Hidden = shared.Outside, true
 		serve()
 		shared.Run, server.Hidden = 0, false
-		r.begin(&model.Schedule{}, model.Bare, 0)
+		r.begin(&model.Schedule{}, wire.Bare, 0)
 		r.wake(server)
 		server = nil
 	}
@@ -78,7 +79,7 @@ func Serve(f func()) {
 }
 
 // Run makes one run of body. The outcome is valid until the next.
-func Run(s *model.Schedule, detail model.Detail, limit int64, body func(), wanted Wanted) *model.Outcome {
+func Run(s *model.Schedule, detail wire.Detail, limit int64, body func(), wanted Wanted) *wire.Outcome {
 	runs++
 	alignWallClock()
 	shared.Run, shared.Outside = runs, bootOutside

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -46,7 +47,7 @@ func (r *run) checkInvariants() {
 }
 
 func (r *run) violate(inv *invariant, message string) {
-	f := model.Finding{Kind: model.Assertion, Message: message, Parties: []model.Party{r.last.party(model.Fails, r.lastSite.stack)}}
+	f := finding.Finding{Kind: finding.Assertion, Message: message, Parties: []finding.Party{r.last.party(finding.Fails, r.lastSite.stack)}}
 	f.Functions = []string{"invariant " + inv.name}
 	if len(r.lastSite.stack) == 0 {
 		f.Parties[0].Stack = inv.declared

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -12,7 +13,7 @@ type nesting struct {
 	outer, inner hold
 	// all is everything that the goroutine held. A lock common to two nestings keeps them apart.
 	all   []hold
-	party model.Party
+	party finding.Party
 }
 
 // These bound the cost of a program that nests a great many locks.
@@ -30,7 +31,7 @@ func (r *run) noteNesting(g *goroutine) {
 		}
 		n := r.locks.newNesting()
 		n.outer, n.inner, n.all = outer, inner, append(n.all[:0], g.holds...)
-		n.party = model.Party{Role: model.Nests, ID: g.ID, Name: g.name, Op: g.Op, Stack: g.site.stack, Spawn: g.spawn.stack}
+		n.party = finding.Party{Role: finding.Nests, ID: g.ID, Name: g.name, Op: g.Op, Stack: g.site.stack, Spawn: g.spawn.stack}
 		outer.lock.after, outer.lock.nested, inner.lock.nested = append(outer.lock.after, n), true, true
 		if len(inner.lock.after) > 0 {
 			budget := 1000
@@ -86,7 +87,7 @@ func (r *run) closeCycle(chain []*nesting, budget *int) bool {
 }
 
 func (r *run) reportCycle(cycle []*nesting) {
-	identity, foreign := hashString(model.LockOrder), true
+	identity, foreign := hashString(string(finding.LockOrder)), true
 	for _, n := range cycle {
 		identity += n.inner.site.key
 		foreign = foreign && n.inner.site.innermost <= model.Standard
@@ -96,11 +97,11 @@ func (r *run) reportCycle(cycle []*nesting) {
 		return
 	}
 	r.ending.cycles = append(r.ending.cycles, identity)
-	f := model.Finding{Kind: model.LockOrder, Message: "locks are taken in an order that can deadlock", Step: r.steps}
+	f := finding.Finding{Kind: finding.LockOrder, Message: "locks are taken in an order that can deadlock", Step: r.steps}
 	for i, n := range cycle {
 		party := n.party
 		party.Lock = (i+1)%len(cycle) + 1
-		party.Holds = []model.Held{{Lock: i + 1, Shared: n.outer.shared, Stack: n.outer.site.stack}}
+		party.Holds = []finding.Held{{Lock: i + 1, Shared: n.outer.shared, Stack: n.outer.site.stack}}
 		f.Parties = append(f.Parties, party)
 		f.Blame(n.inner.site.near)
 	}

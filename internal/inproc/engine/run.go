@@ -4,6 +4,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // run is the state of one run. Its slices are kept from one to the next.
@@ -15,7 +16,7 @@ type run struct {
 	invariants  []invariant
 	locks       lockTable
 	clock       clock
-	outcome     model.Outcome
+	outcome     wire.Outcome
 	// spoiled says that a run stopped a resident half way, so that later ones cannot be trusted.
 	spoiled bool
 }
@@ -54,9 +55,9 @@ type runState struct {
 
 func booting() bool { return shared.Run == 0 }
 
-func (r *run) begin(s *model.Schedule, detail model.Detail, limit int64) {
+func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.runState = runState{strategy: strategies.For(s), seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
-	r.outcome = model.Outcome{Facts: model.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
+	r.outcome = wire.Outcome{Facts: wire.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
 	r.moment.Slot, r.lastSite = -1, nowhere
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
 	r.watch.begin(s.Patience, limit)
@@ -65,16 +66,16 @@ func (r *run) begin(s *model.Schedule, detail model.Detail, limit int64) {
 	shared.StackDepth = abi.SiteDepth
 	r.guide, _ = r.strategy.(*strategy.Guide)
 	if s.Strategy == model.Script || s.Strategy == model.Plan || s.Strategy == model.Delay { // these go by the places that a recorder keeps
-		detail = max(detail, model.Recorded)
+		detail = max(detail, wire.Recorded)
 	}
 	switch detail {
-	case model.Profiled:
+	case wire.Profiled:
 		r.profiler = newProfiler()
-	case model.Traced:
+	case wire.Traced:
 		shared.StackDepth = abi.FullDepth
 		fallthrough
-	case model.Recorded:
-		r.recorder = newRecorder(detail == model.Traced)
+	case wire.Recorded:
+		r.recorder = newRecorder(detail == wire.Traced)
 	}
 	r.observed = r.recorder != nil || r.profiler != nil
 	for _, g := range r.residents {

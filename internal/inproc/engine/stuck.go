@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -75,21 +76,21 @@ func (n *lockNumbers) of(l *lock) int {
 	return slices.Index(*n, l) + 1
 }
 
-func (n *lockNumbers) describe(g *goroutine, role model.Role) model.Party {
+func (n *lockNumbers) describe(g *goroutine, role finding.Role) finding.Party {
 	if g.status == ended {
-		role = model.Exited
+		role = finding.Exited
 	}
 	p := g.party(role, stackOf(g))
 	p.Lock = n.of(g.wantedLock())
 	for _, h := range g.holds {
-		p.Holds = append(p.Holds, model.Held{Lock: n.of(h.lock), Shared: h.shared, Stack: h.site.stack})
+		p.Holds = append(p.Holds, finding.Held{Lock: n.of(h.lock), Shared: h.shared, Stack: h.site.stack})
 	}
 	return p
 }
 
 // stuckFinding blames the culprits, and lists the other goroutines that wait.
-func (r *run) stuckFinding(kind, message string, culprits []*goroutine, role model.Role) model.Finding {
-	f := model.Finding{Kind: kind, Message: message}
+func (r *run) stuckFinding(kind finding.Kind, message string, culprits []*goroutine, role finding.Role) finding.Finding {
+	f := finding.Finding{Kind: kind, Message: message}
 	var numbers lockNumbers
 	for _, g := range culprits {
 		p := numbers.describe(g, role)
@@ -99,7 +100,7 @@ func (r *run) stuckFinding(kind, message string, culprits []*goroutine, role mod
 	}
 	for _, g := range r.all {
 		if len(f.Parties) < mostParties && g.waits() && !g.resident && !slices.Contains(culprits, g) {
-			p := numbers.describe(g, model.Waits)
+			p := numbers.describe(g, finding.Waits)
 			p.Bystander = true
 			f.Parties = append(f.Parties, p)
 		}
@@ -126,7 +127,7 @@ const cycleMessage = "goroutines wait for locks in a cycle"
 func (r *run) deadlock() {
 	r.over = true
 	if p := r.ending.panicking; p != nil {
-		r.failAt(model.Panic, "the test panicked, and then a cleanup blocked for ever", *p)
+		r.failAt(finding.Panic, "the test panicked, and then a cleanup blocked for ever", *p)
 		return
 	}
 	message, culprits := cycleMessage, r.lockCycle()
@@ -149,7 +150,7 @@ func (r *run) deadlock() {
 		})
 		culprits = r.likeliest(culprits)
 	}
-	r.fail(r.stuckFinding(model.Deadlock, message, culprits, model.Waits))
+	r.fail(r.stuckFinding(finding.Deadlock, message, culprits, finding.Waits))
 }
 
 // likeliest leaves out the goroutines that wait wholly inside the standard library, and puts the test's own last: it
@@ -174,11 +175,11 @@ func (r *run) livelock() {
 	spinners := r.filter(func(g *goroutine) bool {
 		return !g.resident && (g.status == asleep || g.runnable() || g == r.root && shared.Now-g.lastActive < overdue/2 && r.watch.idle == 0)
 	})
-	f := r.stuckFinding(model.Livelock, "goroutines keep running but change nothing", spinners, model.Spins)
+	f := r.stuckFinding(finding.Livelock, "goroutines keep running but change nothing", spinners, finding.Spins)
 	// Where in its loop each was stopped is chance, so only the function that it began in counts.
 	f.Functions = nil
 	for _, p := range f.Parties {
-		if p.Role == model.Spins {
+		if p.Role == finding.Spins {
 			f.Blame(p.Stack.Entry())
 		}
 	}
@@ -189,8 +190,8 @@ func (r *run) livelock() {
 func (r *run) judgeLeftovers() {
 	if cycle := r.lockCycle(); cycle != nil && (len(cycle) > 1 || !r.ending.failed && r.clock.firstWaking() == nil && !r.anyCanRun()) {
 		// If a watchdog has failed the test, this is why.
-		r.outcome.Findings = slices.DeleteFunc(r.outcome.Findings, func(f model.Finding) bool {
-			late := f.Kind == model.Assertion && !slices.ContainsFunc(cycle, func(g *goroutine) bool { return g.lastActive >= r.ending.failTime })
+		r.outcome.Findings = slices.DeleteFunc(r.outcome.Findings, func(f finding.Finding) bool {
+			late := f.Kind == finding.Assertion && !slices.ContainsFunc(cycle, func(g *goroutine) bool { return g.lastActive >= r.ending.failTime })
 			r.ending.failed = r.ending.failed && !late
 			return late
 		})
@@ -207,7 +208,7 @@ func (r *run) judgeLeftovers() {
 		if g.resident || g.status == ended || g.spawn.statement == nil {
 			continue
 		}
-		stuck, identity := settled && g.waits(), g.spawn.statement.identity+hashString(model.Leak)
+		stuck, identity := settled && g.waits(), g.spawn.statement.identity+hashString(string(finding.Leak))
 		if stuck {
 			identity++
 		}
@@ -219,15 +220,15 @@ func (r *run) judgeLeftovers() {
 }
 
 func (r *run) reportLeak(g *goroutine, stuck bool) {
-	role, message := model.Waits, "a goroutine is still there after the test has returned"
+	role, message := finding.Waits, "a goroutine is still there after the test has returned"
 	if stuck {
 		message = "a goroutine is left blocked, with nothing to wake it"
 	} else if g.runnable() && g.Op != abi.OpStart {
-		role = model.Spins
+		role = finding.Spins
 	}
 	var numbers lockNumbers
-	f := model.Finding{
-		Kind: model.Leak, Message: message, Parties: []model.Party{numbers.describe(g, role)},
+	f := finding.Finding{
+		Kind: finding.Leak, Message: message, Parties: []finding.Party{numbers.describe(g, role)},
 		Step: r.steps, Stalled: r.clock.stalled, Stuck: stuck, Spawn: g.spawn.statement.identity,
 	}
 	f.Blame(g.spawn.stack.Site())

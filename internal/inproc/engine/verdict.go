@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -17,7 +18,7 @@ type ending struct {
 	// timed says that the clock has jumped since the test returned.
 	timed bool
 	// panicking is a panic on its way through package testing, which runs cleanups first.
-	panicking *model.Party
+	panicking *finding.Party
 	raced     bool
 	cycles    []uint64
 	// cut, if set, is where the run counts as having ended.
@@ -25,16 +26,16 @@ type ending struct {
 }
 
 // fail records the run's failure. Only the first counts: the rest may follow from it.
-func (r *run) fail(f model.Finding) {
+func (r *run) fail(f finding.Finding) {
 	r.noticeRace()
 	if r.ending.failed {
 		return
 	}
 	r.ending.failed, r.ending.failTime = true, shared.Now
 	f.Step, f.Stalled = r.steps, r.clock.stalled
-	if r.ending.timed && f.Kind != model.Deadlock {
+	if r.ending.timed && f.Kind != finding.Deadlock {
 		// Under go test the process might have exited by now.
-		f.Kind, f.Message = model.Leak, "a goroutine left behind fails after the test has returned: "+f.Message
+		f.Kind, f.Message = finding.Leak, "a goroutine left behind fails after the test has returned: "+f.Message
 	}
 	r.addFinding(f)
 }
@@ -44,12 +45,12 @@ func (r *run) noticeRace() {
 	if !r.ending.raced && rt.Races() != r.races && !booting() {
 		r.ending.raced = true
 		r.ending.failed = true
-		r.addFinding(model.Finding{Kind: model.Race, Message: "data race", Step: r.steps})
+		r.addFinding(finding.Finding{Kind: finding.Race, Message: "data race", Step: r.steps})
 	}
 }
 
-func (g *goroutine) party(role model.Role, stack model.Stack) model.Party {
-	p := model.Party{Role: role, ID: g.ID, Name: g.name, Stack: stack, Spawn: g.spawn.stack, Op: g.Op}
+func (g *goroutine) party(role finding.Role, stack model.Stack) finding.Party {
+	p := finding.Party{Role: role, ID: g.ID, Name: g.name, Stack: stack, Spawn: g.spawn.stack, Op: g.Op}
 	if g.Op == abi.OpResume {
 		p.Op = g.Waited
 	}
@@ -59,8 +60,8 @@ func (g *goroutine) party(role model.Role, stack model.Stack) model.Party {
 	return p
 }
 
-func (r *run) failAt(kind, message string, p model.Party) {
-	f := model.Finding{Kind: kind, Message: message, Parties: []model.Party{p}}
+func (r *run) failAt(kind finding.Kind, message string, p finding.Party) {
+	f := finding.Finding{Kind: kind, Message: message, Parties: []finding.Party{p}}
 	f.Blame(p.Stack...)
 	r.fail(f)
 }
@@ -81,9 +82,9 @@ func fatal(at *abi.G, exit bool, value any) bool {
 	if reason, ok := value.(abi.Uncontrollable); ok {
 		r.outcome.Uncontrolled = model.Remark{Text: string(reason), At: stack.Site()}
 	} else if exit {
-		r.failAt(model.Crash, fmt.Sprintf("os.Exit(%v) was called", value), g.party(model.Fails, stack))
+		r.failAt(finding.Crash, fmt.Sprintf("os.Exit(%v) was called", value), g.party(finding.Fails, stack))
 	} else {
-		r.failAt(model.Panic, "panic: "+fmt.Sprint(value), g.party(model.Fails, stack))
+		r.failAt(finding.Panic, "panic: "+fmt.Sprint(value), g.party(finding.Fails, stack))
 	}
 	r.stop(g)
 	return true
@@ -125,9 +126,9 @@ func TestFailed() {
 
 func (r *run) testFailed(g *goroutine) {
 	stack := ownStack()
-	p := g.party(model.Fails, stack)
+	p := g.party(finding.Fails, stack)
 	if g == &driver {
-		p = r.last.party(model.Fails, stack)
+		p = r.last.party(finding.Fails, stack)
 	}
 	caller := slices.IndexFunc(stack, func(f model.Frame) bool {
 		return f.Origin > model.Tool && f.Func != "(*common).Fail"
@@ -140,7 +141,7 @@ func (r *run) testFailed(g *goroutine) {
 	if message == "" {
 		message = "the test was marked as failed"
 	}
-	r.failAt(model.Assertion, message, p)
+	r.failAt(finding.Assertion, message, p)
 }
 
 // TestReturned is told when the test, its subtests and its cleanups are done.

@@ -1,27 +1,10 @@
 package model
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
-
-func TestMessageSurvivesAndATruncatedOneIsAnError(t *testing.T) {
-	sent := &Job{
-		Schedule: Schedule{Strategy: Sites, Seed: 1 << 63, Coarse: true, Prefix: []int{StallPick, 3}, Points: []ChangePoint{{Site: 7, Nth: 2}}},
-		Input:    []byte{0, 255}, Detail: Traced,
-	}
-	var wire bytes.Buffer
-	require.NoError(t, Send(NewConn(nil, &wire), sent))
-	received, err := Receive[Job](NewConn(bytes.NewReader(wire.Bytes()), nil))
-	require.NoError(t, err)
-	require.Equal(t, sent, received)
-	for n := range wire.Len() {
-		_, err := Receive[Job](NewConn(bytes.NewReader(wire.Bytes()[:n]), nil))
-		require.Error(t, err, n)
-	}
-}
 
 // Recordings hold these names, so they must not depend on inlining or on the Go release.
 func TestShortName(t *testing.T) {

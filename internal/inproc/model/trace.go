@@ -1,4 +1,4 @@
-// Package model holds the values that a search and its worker processes exchange.
+// Package model describes runs: the schedules that decide them, and the records and traces that they leave.
 package model
 
 import "github.com/racerepro/racerepro/internal/inproc/abi"
@@ -21,6 +21,12 @@ type Frame struct {
 	File   string
 	Line   int
 	Origin Origin
+}
+
+// Remark is a reason, and the place that it refers to.
+type Remark struct {
+	Text string
+	At   Frame
 }
 
 // Stack lists frames from the innermost outwards.

@@ -6,8 +6,10 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // server carries out jobs.
@@ -26,10 +28,10 @@ type server struct {
 // longestJob keeps a search informed when runs turn out slower than it expected.
 const longestJob = 500e6
 
-func (s *server) do(job *model.Job) *model.Reply {
+func (s *server) do(job *wire.Job) *wire.Reply {
 	clear(s.seen)
 	s.input, engine.Breakpoint = job.Input, job.Stop
-	reply := &model.Reply{}
+	reply := &wire.Reply{}
 	if job.Count == 0 {
 		reply.Outcome = *engine.Run(&job.Schedule, job.Detail, job.Limit, s.body, s.isNew)
 		reply.Runs, reply.Steps = 1, int64(reply.Outcome.Steps)
@@ -48,7 +50,7 @@ func (s *server) isNew(identity uint64) bool {
 	return true
 }
 
-func (s *server) series(job *model.Job, reply *model.Reply) {
+func (s *server) series(job *wire.Job, reply *wire.Reply) {
 	if s.ballast == nil && job.Count > 1 {
 		s.ballast = make([]byte, 8<<20)
 	}
@@ -61,20 +63,20 @@ func (s *server) series(job *model.Job, reply *model.Reply) {
 			clear(keys)
 		}
 		strategy.Derive(&schedule, &job.Search, job.First+reply.Runs*job.Stride)
-		o := engine.Run(&schedule, model.Bare, job.Limit, s.body, wanted)
+		o := engine.Run(&schedule, wire.Bare, job.Limit, s.body, wanted)
 		reply.Runs++
 		reply.Steps += int64(o.Steps)
 		stop := o.Foreign || o.Stopped()
-		o.Findings = slices.DeleteFunc(o.Findings, func(f model.Finding) bool {
+		o.Findings = slices.DeleteFunc(o.Findings, func(f finding.Finding) bool {
 			stop = stop || !f.Doubtful()
-			repeated := f.Kind == model.Assertion && f.Stalled && keys[f.Key()]
+			repeated := f.Kind == finding.Assertion && f.Stalled && keys[f.Key()]
 			keys[f.Key()] = true
 			return repeated
 		})
 		if stop || len(o.Findings)+len(o.Ended)+len(o.Observed) > 0 || o.Passed && !passed || o.Inexact.Text != "" && !inexact {
 			facts := o.Facts
 			facts.Ended, facts.Observed = slices.Clone(o.Ended), slices.Clone(o.Observed)
-			reply.News = append(reply.News, model.News{Runs: reply.Runs, Steps: reply.Steps, Facts: facts})
+			reply.News = append(reply.News, wire.News{Runs: reply.Runs, Steps: reply.Steps, Facts: facts})
 			passed, inexact = passed || o.Passed, inexact || o.Inexact.Text != ""
 		}
 		// The goroutines of a run that was cut short may hold locks that the next one needs.

@@ -1,6 +1,6 @@
 // Package worker turns a hooked test binary into a process that makes runs for a search.
 //
-// It is inert unless the environment holds model.PipesVariable, and the binary then behaves like
+// It is inert unless the environment holds wire.PipesVariable, and the binary then behaves like
 // any other test binary.
 package worker
 
@@ -12,33 +12,33 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 var (
-	conn  *model.Conn
-	setup *model.Setup
+	conn  *wire.Conn
+	setup *wire.Setup
 )
 
 func init() { abi.Engine.Boot = boot }
 
 func boot() {
-	if pipes, ok := takeEnv(model.PipesVariable); ok {
+	if pipes, ok := takeEnv(wire.PipesVariable); ok {
 		var in, out uintptr
 		_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)
 		must(err)
 		keepFromChildren(in)
 		keepFromChildren(out)
-		conn = model.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
-	} else if path, ok := takeEnv(model.JobVariable); ok {
+		conn = wire.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
+	} else if path, ok := takeEnv(wire.JobVariable); ok {
 		messages, err := os.ReadFile(path)
 		must(err)
-		conn = model.NewConn(bytes.NewReader(messages), io.Discard)
+		conn = wire.NewConn(bytes.NewReader(messages), io.Discard)
 	} else {
 		return
 	}
 	var err error
-	setup, err = model.Receive[model.Setup](conn)
+	setup, err = wire.Receive[wire.Setup](conn)
 	must(err)
 	engine.Boot(setup)
 }
@@ -69,7 +69,7 @@ func Test() (name string, ok bool) {
 // List is told which tests match the flags, and passes that on if the search asked for it.
 func List(tests, others []string) {
 	if setup.Test == "" {
-		engine.API.Unobserved(func() { must(model.Send(conn, &model.Hello{Tests: tests, Others: others})) })
+		engine.API.Unobserved(func() { must(wire.Send(conn, &wire.Hello{Tests: tests, Others: others})) })
 	}
 }
 
@@ -80,33 +80,33 @@ func ExploresTest() bool { return setup.Call.N == 0 }
 func Role(test string, n int) (role, earlier string, serve bool) {
 	switch {
 	case setup == nil:
-		return model.RoleSearch, "", false
+		return wire.RoleSearch, "", false
 	case engine.InRun():
 		engine.Nested()
 	case test == setup.Call.Test && n == setup.Call.N:
-		return model.RoleServed, "", true
+		return wire.RoleServed, "", true
 	}
 	for _, call := range setup.Earlier {
 		if call.Test == test && call.N == n {
 			earlier = call.Result
 		}
 	}
-	return model.RolePassed, earlier, false
+	return wire.RolePassed, earlier, false
 }
 
 // Serve makes runs of body until the search has no more jobs.
 func Serve(atomicsHooked bool, body func(input []byte)) {
 	engine.Serve(func() {
-		var hello model.Hello
+		var hello wire.Hello
 		if !atomicsHooked {
 			hello.Problem = "atomic operations are not hooked: a -gcflags value has replaced racerepro's own"
 		}
-		must(model.Send(conn, &hello))
+		must(wire.Send(conn, &hello))
 		s := server{seen: map[uint64]bool{}}
 		s.body = func() { body(s.input) }
 		for {
-			job, err := model.Receive[model.Job](conn)
-			if err != nil || model.Send(conn, s.do(job)) != nil {
+			job, err := wire.Receive[wire.Job](conn)
+			if err != nil || wire.Send(conn, s.do(job)) != nil {
 				return
 			}
 		}

@@ -101,7 +101,7 @@ func (c *common) rrFail() {
 func (*T) RacereproAPI() rrabi.API { return engine.API }
 
 // RacereproServe is the nth call of sched.Explore or sched.Find in t. It returns one of the roles
-// of package model, with the result of an earlier search where the role has one.
+// of package wire, with the result of an earlier search where the role has one.
 func (t *T) RacereproServe(n int, body func(t *T, input []byte)) (role, earlier string) {
 	role, earlier, serve := worker.Role(t.name, n)
 	if serve {

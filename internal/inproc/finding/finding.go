@@ -1,27 +1,33 @@
-package model
+// Package finding says what went wrong in a run, and how grave that is.
+package finding
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 )
+
+// Kind is a way in which a run goes wrong.
+type Kind string
 
 // The kinds of finding.
 const (
-	Assertion = "assertion"
-	Panic     = "panic"
-	Deadlock  = "deadlock"
-	Livelock  = "livelock"
-	Leak      = "leak"
-	Race      = "race"
-	LockOrder = "lock-order"
-	Crash     = "crash"
+	Assertion Kind = "assertion"
+	Panic     Kind = "panic"
+	Deadlock  Kind = "deadlock"
+	Livelock  Kind = "livelock"
+	Leak      Kind = "leak"
+	Race      Kind = "race"
+	LockOrder Kind = "lock-order"
+	Crash     Kind = "crash"
 )
 
 // Finding is something wrong with one run.
 type Finding struct {
-	Kind, Message string
+	Kind    Kind
+	Message string
 	// Functions are the user's functions involved, sorted. With Kind they identify the finding.
 	Functions []string
 	Parties   []Party
@@ -38,7 +44,9 @@ type Finding struct {
 func (f *Finding) Key() string { return Key(f.Kind, f.Functions) }
 
 // Key returns the key of a finding with this kind and these functions.
-func Key(kind string, functions []string) string { return kind + " " + strings.Join(functions, " ") }
+func Key(kind Kind, functions []string) string {
+	return string(kind) + " " + strings.Join(functions, " ")
+}
 
 // Doubtful reports whether healthy suites have such findings too, so that a search goes on.
 func (f *Finding) Doubtful() bool {
@@ -46,10 +54,10 @@ func (f *Finding) Doubtful() bool {
 }
 
 // Blame adds the user's functions among frames to Functions.
-func (f *Finding) Blame(frames ...Frame) {
+func (f *Finding) Blame(frames ...model.Frame) {
 	for _, frame := range frames {
-		if frame.Origin == User {
-			f.Functions = append(f.Functions, Enclosing(frame.Func))
+		if frame.Origin == model.User {
+			f.Functions = append(f.Functions, model.Enclosing(frame.Func))
 		}
 	}
 	slices.Sort(f.Functions)
@@ -76,7 +84,7 @@ type Party struct {
 	// ID is its index in the trace, or -1.
 	ID           int
 	Name         string
-	Stack, Spawn Stack
+	Stack, Spawn model.Stack
 	Op           abi.Op
 	// Lock numbers the lock that it wants, from 1.
 	Lock  int
@@ -89,5 +97,5 @@ type Party struct {
 type Held struct {
 	Lock   int
 	Shared bool
-	Stack  Stack
+	Stack  model.Stack
 }

@@ -1,4 +1,10 @@
-package model
+// Package wire holds the messages between a search and its workers, and their encoding.
+package wire
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
 
 // PipesVariable names the environment variable that makes a hooked test binary a worker. It holds
 // the descriptors to read from and to write to, separated by a comma.
@@ -44,10 +50,10 @@ type Hello struct {
 
 // Job asks a worker for one run of Schedule, or for Count runs of Search.
 type Job struct {
-	Schedule Schedule
+	Schedule model.Schedule
 	Detail   Detail
 
-	Search               Search
+	Search               model.Search
 	First, Stride, Count int
 
 	// Counting asks for every finding of every run, not only the first of each.
@@ -64,7 +70,7 @@ type Job struct {
 // at the finding of that kind after Step, in the goroutine numbered In.
 type Stop struct {
 	Step, In int
-	For      string
+	For      finding.Kind
 }
 
 // Detail says how much of a run to describe.
@@ -100,7 +106,7 @@ type News struct {
 
 // Facts is what a search needs to know of a run.
 type Facts struct {
-	Findings []Finding
+	Findings []finding.Finding
 	// Ended identifies the go statements whose goroutines all ended.
 	Ended    []uint64
 	Observed []string
@@ -108,7 +114,7 @@ type Facts struct {
 	Passed, Skipped bool
 	// Unfinished says why the run was given up, Uncontrolled why the test cannot be controlled, and
 	// Inexact why the run may not repeat.
-	Unfinished, Uncontrolled, Inexact Remark
+	Unfinished, Uncontrolled, Inexact model.Remark
 	// Foreign says that the run met a goroutine of an earlier one.
 	Foreign bool
 	// Nested says that the test calls package sched.
@@ -120,19 +126,12 @@ func (f *Facts) Stopped() bool {
 	return f.Nested || f.Unfinished.Text != "" || f.Uncontrolled.Text != ""
 }
 
-// Remark is a reason, and the place that it refers to.
-type Remark struct {
-	Text string
-	At   Frame
-}
-
 // Outcome describes one run.
 type Outcome struct {
 	Facts
 	// Returned says that the test got to its end, passing or not.
-	Returned    bool
-	Steps       int
-	Fingerprint uint64
+	Returned bool
+	model.Course
 	// UserPrint covers only the steps in the user's own code, in any order.
 	UserPrint uint64
 	// Worldly says that the program made system calls or read the clock, and Syscalls the former.
@@ -140,41 +139,6 @@ type Outcome struct {
 	// Unlisted names a choice that the run made without being able to list the alternatives.
 	Unlisted string
 
-	Profile Profile
-	Record  Record
-	Trace   Trace
-	Log     GuideLog
-}
-
-// Record is a run in the forms that replay and shrinking need.
-type Record struct {
-	Departures          []Departure
-	Segments            []Segment
-	Preemptions, Stalls int
-	// Gaps are the first preemptions that came before an operation of the user's code or a dependency's.
-	Gaps []Gap
-	// Stalled is the virtual time that the stalls took, in nanoseconds.
-	Stalled int64
-	// Trail holds 12 bits of the fingerprint after each Marked step.
-	Trail []uint16
-	Logs  []string
-}
-
-// Gap is a preemption after the step at Place.
-type Gap struct {
-	Place
-	// Origin is whose operation was to come next, and Length how many steps it had to wait.
-	Origin Origin
-	Length int
-}
-
-// Marked reports whether a trail has an entry for a step, counted from 1. Every step of an
-// ordinary run has one; a very long run's thin out, to keep its recording small.
-func Marked(step int) bool {
-	const dense = 4096
-	stride := 1
-	for span := dense; span < step; span *= 4 {
-		stride = span / 64
-	}
-	return step%stride == 0
+	Profile model.Profile
+	Log     model.GuideLog
 }

@@ -1,0 +1,43 @@
+package model
+
+// Course is what a run did. It has a Record and a Trace only if the job asked for them.
+type Course struct {
+	Steps int
+	// Fingerprint hashes the steps and the choices, so that it is equal on every faithful replay.
+	Fingerprint uint64
+	Record      Record
+	Trace       Trace
+}
+
+// Record is a run in the forms that replay and shrinking need.
+type Record struct {
+	Departures          []Departure
+	Segments            []Segment
+	Preemptions, Stalls int
+	// Gaps are the first preemptions that came before an operation of the user's code or a dependency's.
+	Gaps []Gap
+	// Stalled is the virtual time that the stalls took, in nanoseconds.
+	Stalled int64
+	// Trail holds 12 bits of the fingerprint after each Marked step.
+	Trail []uint16
+	Logs  []string
+}
+
+// Gap is a preemption after the step at Place.
+type Gap struct {
+	Place
+	// Origin is whose operation was to come next, and Length how many steps it had to wait.
+	Origin Origin
+	Length int
+}
+
+// Marked reports whether a trail has an entry for a step, counted from 1. Every step of an
+// ordinary run has one; a very long run's thin out, to keep its recording small.
+func Marked(step int) bool {
+	const dense = 4096
+	stride := 1
+	for span := dense; span < step; span *= 4 {
+		stride = span / 64
+	}
+	return step%stride == 0
+}
