@@ -112,11 +112,12 @@ var tokens = rapid.Custom(func(t *rapid.T) Token {
 		Epoch: rapid.Int64Range(0, 1<<52).Draw(t, "epoch") * microsecond, Finding: uint32(small.Draw(t, "finding")),
 		Call: Call{Subtest: rapid.String().Draw(t, "subtest"), N: small.Draw(t, "call")},
 		Schedule: model.Schedule{
-			Strategy: rapid.SampledFrom(tokenStrategies).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
-			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"), Depth: rapid.IntRange(0, 30).Draw(t, "depth"),
+			Strategy: rapid.SampledFrom([]string{model.Default, model.Random, model.PCT, model.Sites, model.Script}).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
+			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"),
 			Coarse: rapid.Bool().Draw(t, "coarse"),
 		},
 	}
+	token.Schedule.SetParameter(rapid.IntRange(0, 30).Draw(t, "parameter"))
 	token.Schedule.Points = append(token.Schedule.Points, rapid.SliceOfN(points, 0, 3).Draw(t, "points")...)
 	return token
 })

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -53,7 +53,7 @@ func (t Token) String() string {
 		letter string
 		value  uint64
 	}{
-		{"r", s.Seed}, {"t", uint64(t.Epoch / microsecond)}, {"s", uint64(s.Stall)}, {"k", uint64(s.Steps)}, {"d", uint64(s.Depth)},
+		{"r", s.Seed}, {"t", uint64(t.Epoch / microsecond)}, {"s", uint64(s.Stall)}, {"k", uint64(s.Steps)}, {"d", uint64(s.Parameter())},
 		{"l", uint64(s.Patience)}, {"n", uint64(t.Call.N)}, {"f", uint64(t.Finding)}, {"h", uint64(t.Print)},
 	} {
 		if number.value != 0 {
@@ -103,9 +103,9 @@ func unpack(text string) (b bulk, err error) {
 	return b, err
 }
 
-var tokenStrategies = []string{model.Default, model.Random, model.PCT, model.POS, model.Sites, model.Revisit, model.Script}
+var strategyName = regexp.MustCompile(`^[a-z]+$`)
 
-// ParseToken reads what Token.String wrote.
+// ParseToken reads what Token.String wrote. Whether the strategy exists is for strategy.CheckSeed to say.
 func ParseToken(text string) (Token, error) {
 	t, err := parseToken(text)
 	if err != nil {
@@ -117,7 +117,7 @@ func ParseToken(text string) (Token, error) {
 func parseToken(text string) (t Token, err error) {
 	fields := strings.Split(text, ".")
 	last := len(fields) - 1
-	if last == 0 || !slices.Contains(tokenStrategies, fields[0]) {
+	if last == 0 || !strategyName.MatchString(fields[0]) {
 		return t, errors.New("copy the whole word after -seed from a report's replay line")
 	}
 	if fields[last] != checksum(strings.Join(fields[:last], ".")) {
@@ -154,7 +154,7 @@ func (t *Token) set(field string) error {
 	case letter == 'k':
 		s.Steps = int(n)
 	case letter == 'd' && n <= deepest:
-		s.Depth = int(n)
+		s.SetParameter(int(n))
 	case letter == 'l':
 		s.Patience = int(n)
 	case letter == 'n':

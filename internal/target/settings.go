@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/search"
 )
 
@@ -100,12 +101,11 @@ func (o *Overrides) SetStall(text string) error {
 
 // SetStrategy reads a strategy's name.
 func (o *Overrides) SetStrategy(text string) error {
-	switch text {
-	case model.Auto, model.Random, model.PCT, model.POS, model.Sites, model.Exhaustive:
-		o.Strategy = text
-		return nil
+	if err := strategy.CheckSearch(text); err != nil {
+		return err
 	}
-	return errors.New("want auto, random, pct, pos, sites or exhaustive")
+	o.Strategy = text
+	return nil
 }
 
 // SetShard reads I/N.

@@ -83,6 +83,6 @@ func (p *profiler) use(object uintptr, g *goroutine) *objectUse {
 }
 
 func (p *profiler) profile() model.Profile {
-	p.Lull, p.Chooses = r.watch.longest, p.Chooses || shared.UsedRandom
+	p.LongestIdle, p.Chooses = r.watch.longest, p.Chooses || shared.UsedRandom
 	return p.Profile
 }

@@ -56,7 +56,8 @@ type runState struct {
 func booting() bool { return shared.Run == 0 }
 
 func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
-	r.runState = runState{strategy: strategies.For(s), seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
+	chosen, kind := strategies.For(s)
+	r.runState = runState{strategy: chosen, seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
 	r.outcome = wire.Outcome{Facts: wire.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
 	r.moment.Slot, r.lastSite = -1, nowhere
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
@@ -65,7 +66,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	shared.Live, shared.ClockReads, shared.Syscalls, shared.UsedRandom = 0, 0, 0, false
 	shared.StackDepth = abi.SiteDepth
 	r.guide, _ = r.strategy.(*strategy.Guide)
-	if s.Strategy == model.Script || s.Strategy == model.Plan || s.Strategy == model.Delay { // these go by the places that a recorder keeps
+	if kind.NeedsRecorder() {
 		detail = max(detail, wire.Recorded)
 	}
 	switch detail {

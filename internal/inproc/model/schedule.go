@@ -1,6 +1,6 @@
 package model
 
-// The strategies that a Schedule can name.
+// The strategies that other packages name. The table in package strategy lists them all.
 const (
 	Default = "default" // never preempt, take turns in order, and pick the first of any alternatives
 	Random  = "random"
@@ -31,9 +31,12 @@ type Schedule struct {
 	Patience int
 	// Steps is how many steps with a real choice a run is expected to take.
 	Steps int
-	// Depth is the number of change points for PCT, the order of priorities for Sites, and for Random
-	// and Revisit how seldom they switch.
-	Depth int
+	// Changes is how many change points PCT draws.
+	Changes int
+	// Order is how Sites ranks the goroutines before any change point.
+	Order Order
+	// Stickiness says how seldom Random and Revisit switch. Each unit halves the odds.
+	Stickiness int
 	// Coarse forgoes preemptions before minor operations, such as unlocking.
 	Coarse     bool
 	Points     []ChangePoint
@@ -43,6 +46,39 @@ type Schedule struct {
 	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
 	Asleep   []int
 	AsleepAt int
+}
+
+// Order is an order of priority among goroutines.
+type Order int
+
+// The orders. Seed tokens hold these numbers.
+const (
+	RandomOrder Order = iota
+	YoungestFirst
+	OldestFirst
+)
+
+// Parameter returns the one number that tunes s's strategy. A seed token has a single letter for it.
+func (s *Schedule) Parameter() int {
+	switch s.Strategy {
+	case PCT:
+		return s.Changes
+	case Sites:
+		return int(s.Order)
+	}
+	return s.Stickiness
+}
+
+// SetParameter sets the field that Parameter reads.
+func (s *Schedule) SetParameter(n int) {
+	switch s.Strategy {
+	case PCT:
+		s.Changes = n
+	case Sites:
+		s.Order = Order(n)
+	default:
+		s.Stickiness = n
+	}
 }
 
 // ChangePoint holds back the goroutine that arrives at a site for the Nth time, counting from 1.
@@ -84,8 +120,8 @@ const Unbounded = 1 << 40
 type Profile struct {
 	// Steps is the most steps with a real choice in one run, and Majors those that a coarse run has too.
 	Steps, Majors int
-	// Lull is the longest stretch of steps that changed nothing.
-	Lull int
+	// LongestIdle is the longest stretch of steps that changed nothing.
+	LongestIdle int
 	// Chooses says that a run had alternatives other than which goroutine goes next.
 	Chooses bool
 	Sites   []SiteCount
@@ -106,18 +142,22 @@ type SiteCount struct {
 
 // Merge adds what another run showed.
 func (p *Profile) Merge(other Profile) {
-	p.Steps, p.Majors, p.Lull = max(p.Steps, other.Steps), max(p.Majors, other.Majors), max(p.Lull, other.Lull)
+	p.Steps = max(p.Steps, other.Steps)
+	p.Majors = max(p.Majors, other.Majors)
+	p.LongestIdle = max(p.LongestIdle, other.LongestIdle)
 	p.Chooses = p.Chooses || other.Chooses
 	index := make(map[uint32]int, len(p.Sites))
 	for i, s := range p.Sites {
 		index[s.Site] = i
 	}
 	for _, s := range other.Sites {
-		if i, known := index[s.Site]; known {
-			p.Sites[i].Count, p.Sites[i].Shared = max(p.Sites[i].Count, s.Count), p.Sites[i].Shared || s.Shared
-		} else {
+		i, known := index[s.Site]
+		if !known {
 			p.Sites = append(p.Sites, s)
+			continue
 		}
+		p.Sites[i].Count = max(p.Sites[i].Count, s.Count)
+		p.Sites[i].Shared = p.Sites[i].Shared || s.Shared
 	}
 }
 

@@ -12,7 +12,7 @@ type delay struct {
 	patience int
 }
 
-func newDelay(s *model.Schedule) *delay { return &delay{follower: newFollower(s)} }
+func (s *delay) Reset(schedule *model.Schedule) { *s = delay{follower: newFollower(schedule)} }
 
 func (s *delay) Next(m *Moment) *Task {
 	now, anyone := *m, m.Place

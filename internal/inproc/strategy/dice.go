@@ -36,17 +36,18 @@ func (d *Dice) OneIn(n int) bool { return d.Below(n) == 0 }
 type chooser struct {
 	Dice
 	favourite int
-	loyal     bool
+	biased    bool
 }
 
 func newChooser(seed uint64) chooser {
 	c := chooser{Dice: Dice(seed)}
-	c.loyal, c.favourite = c.OneIn(3), [...]int{0, 0, 1, 1, 2, 5}[c.Below(6)]
+	c.biased = c.OneIn(3)
+	c.favourite = [...]int{0, 0, 1, 1, 2, 5}[c.Below(6)]
 	return c
 }
 
 func (c *chooser) Choose(_ model.Place, n int) int {
-	if c.loyal && !c.OneIn(8) {
+	if c.biased && !c.OneIn(8) {
 		return c.favourite % n
 	}
 	return c.Below(n)

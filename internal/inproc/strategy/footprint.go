@@ -27,7 +27,8 @@ func (g *Guide) footprint(t *Task) []model.Access {
 	case abi.OpLock, abi.OpOnce:
 		mode = model.Acquire
 	case abi.OpTryLock:
-		if mode = model.TryAcquire; (*abi.Mutex)(t.Sync).State&1 != 0 {
+		mode = model.TryAcquire
+		if (*abi.Mutex)(t.Sync).State&1 != 0 {
 			mode = model.Read
 		}
 	case abi.OpGroupAdd:

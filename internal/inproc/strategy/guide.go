@@ -27,8 +27,9 @@ type Guide struct {
 
 const guideLimit = 20_000
 
-func newGuide(s *model.Schedule) *Guide {
-	return &Guide{prefix: s.Prefix, sleeperIDs: s.Asleep, sleepAt: s.AsleepAt, step: -1}
+// Reset implements Strategy.
+func (g *Guide) Reset(s *model.Schedule) {
+	*g = Guide{prefix: s.Prefix, sleeperIDs: s.Asleep, sleepAt: s.AsleepAt, step: -1}
 }
 
 // Next implements Strategy.
@@ -78,7 +79,8 @@ func (g *Guide) Choose(_ model.Place, n int) int {
 	}
 	pick := 0
 	if at := len(g.log.Decisions); at < len(g.prefix) {
-		if pick = g.prefix[at]; pick < 0 || pick >= n {
+		pick = g.prefix[at]
+		if pick < 0 || pick >= n {
 			g.log.Lost, pick = true, 0
 		}
 	}

@@ -15,10 +15,18 @@ type pct struct {
 	passed  int
 }
 
-func (p *pct) reset(s *model.Schedule) {
+func drawPCT(s *model.Schedule, d draw) {
+	const mostChanges = 4
+	s.Changes = 1 + d.Below(mostChanges)
+	if s.Coarse {
+		s.Steps = d.search.Profile.Majors // the change points must fall among the steps that it is asked about
+	}
+}
+
+func (p *pct) Reset(s *model.Schedule) {
 	p.ranking.reset(s)
 	p.step, p.passed, p.changes = 0, 0, p.changes[:0]
-	for range s.Depth {
+	for range s.Changes {
 		p.changes = append(p.changes, p.Below(max(s.Steps, 1)))
 	}
 	slices.Sort(p.changes)

@@ -17,8 +17,8 @@ type plan struct {
 // lookahead bounds the cost of segments whose turn never comes.
 const lookahead = 64
 
-func newPlan(s *model.Schedule) *plan {
-	return &plan{follower: newFollower(s), waiting: slices.Clone(s.Segments)}
+func (p *plan) Reset(s *model.Schedule) {
+	*p = plan{follower: newFollower(s), waiting: slices.Clone(s.Segments)}
 }
 
 func (p *plan) Next(m *Moment) *Task {

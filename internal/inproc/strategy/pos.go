@@ -17,7 +17,7 @@ type pos struct {
 // rivalLimit bounds the cost of a step: in a crowd, only the likeliest next ones are compared.
 const rivalLimit = 32
 
-func (p *pos) reset(s *model.Schedule) {
+func (p *pos) Reset(s *model.Schedule) {
 	p.ranking.reset(s)
 	p.stallOdds, p.coarse = p.Dice.stallOdds(s.Steps), s.Coarse
 }

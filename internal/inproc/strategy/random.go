@@ -1,8 +1,12 @@
 package strategy
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"math/bits"
 
-// random picks any goroutine, and lets it run for 2^Depth steps on average.
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// random picks any goroutine, and lets it run for 2^Stickiness steps on average.
 type random struct {
 	chooser
 	tasks     []*Task
@@ -10,8 +14,23 @@ type random struct {
 	stallOdds int
 }
 
-func (r *random) reset(s *model.Schedule) {
-	r.chooser, r.tasks, r.turnMask = newChooser(s.Seed), r.tasks[:0], 1<<s.Depth-1
+// drawRandom gives long runs long turns. Asked for by name, it stays the plain random walk.
+func drawRandom(s *model.Schedule, d draw) {
+	if d.search.Strategy != model.Auto {
+		return
+	}
+	steps := d.search.Profile.Steps
+	if steps > longRun {
+		s.Stickiness = 2 + d.Below(bits.Len(uint(steps))-4)
+	} else {
+		s.Stickiness = d.Below(3)
+	}
+}
+
+func (r *random) Reset(s *model.Schedule) {
+	r.chooser = newChooser(s.Seed)
+	r.tasks = r.tasks[:0]
+	r.turnMask = 1<<s.Stickiness - 1
 	r.stallOdds = r.Dice.stallOdds(s.Steps)
 }
 

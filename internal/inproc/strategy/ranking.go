@@ -81,7 +81,8 @@ func (r *ranking) contested(m *Moment) bool {
 	if !m.Fresh || m.Current == nil || len(r.heap) == 1 && !m.CanStall {
 		return false
 	}
-	if r.turn--; r.turn == 0 || m.Current.Spinning {
+	r.turn--
+	if r.turn == 0 || m.Current.Spinning {
 		r.turn = r.turnLength
 		r.demote(m.Current)
 	}

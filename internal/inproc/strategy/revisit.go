@@ -1,6 +1,10 @@
 package strategy
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"math/bits"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
 
 // revisit preempts only in gaps: where a goroutine comes back to the object that it used last, is about
 // to wait on a Cond, or has just started another. Most check-then-act bugs lie there, and a small program
@@ -13,7 +17,20 @@ type revisit struct {
 	pattern uint64
 }
 
+// patternBits is how many of the seed's low bits are the pattern.
 const patternBits = 16
+
+// drawRevisit walks through the patterns in order while a tiny program is new, and draws the odds after that.
+func drawRevisit(s *model.Schedule, d draw) {
+	profile := &d.search.Profile
+	s.Coarse = true
+	if !early(profile, d.run) {
+		s.Stickiness = d.Below(max(bits.Len(uint(profile.Majors))-2, 1))
+		return
+	}
+	first := int(Mix(d.search.Seed) >> 40)
+	s.Seed = s.Seed>>patternBits<<patternBits | gapPattern(first+earlierRevisits(d.run))
+}
 
 // gapPattern returns the nth window on a shift register's sequence of period 127. Any seven gaps in
 // a row meet each combination once in a period, where chance would repeat some and miss others.
@@ -36,9 +53,10 @@ func (r *revisit) preempts() bool {
 	return bit == 1
 }
 
-func (r *revisit) reset(s *model.Schedule) {
-	r.random.reset(s)
-	r.stay, r.pattern = 2<<s.Depth, s.Seed%(1<<patternBits)|1<<patternBits
+func (r *revisit) Reset(s *model.Schedule) {
+	r.random.Reset(s)
+	r.stay = 2 << s.Stickiness
+	r.pattern = s.Seed%(1<<patternBits) | 1<<patternBits
 }
 
 func (r *revisit) Next(m *Moment) *Task {

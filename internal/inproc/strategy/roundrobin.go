@@ -12,7 +12,11 @@ type RoundRobin struct {
 	ready []uint64 // a bit per slot
 }
 
-func (r *RoundRobin) reset() { r.tasks, r.ready = r.tasks[:0], r.ready[:0] }
+// Reset implements Strategy.
+func (r *RoundRobin) Reset(*model.Schedule) {
+	r.tasks = r.tasks[:0]
+	r.ready = r.ready[:0]
+}
 
 // Ready implements Strategy.
 func (r *RoundRobin) Ready(t *Task) {

@@ -44,7 +44,7 @@ func (f *follower) Choose(at model.Place, n int) int {
 // script replays departures. One that does not fit is passed over.
 type script struct{ follower }
 
-func newScript(s *model.Schedule) *script { return &script{newFollower(s)} }
+func (s *script) Reset(schedule *model.Schedule) { s.follower = newFollower(schedule) }
 
 func (s *script) Next(m *Moment) *Task {
 	usual, d := s.RoundRobin.Next(m), s.departures[m.Place]

@@ -13,12 +13,9 @@ type sites struct {
 	points []changePoint
 	// ceiling is the priority of the task promoted last.
 	ceiling uint64
-	order   int
+	order   model.Order
 	lazy    bool
 }
-
-// The orders of priority, other than a random one, that Schedule.Depth can name.
-const youngestFirst, oldestFirst = 1, 2
 
 // changePoint is one in progress. Nth counts down, and so does For while held is set.
 type changePoint struct {
@@ -26,18 +23,21 @@ type changePoint struct {
 	held *Task
 }
 
-func (s *sites) reset(schedule *model.Schedule) {
+func (s *sites) Reset(schedule *model.Schedule) {
 	s.ranking.reset(schedule)
-	s.points, s.ceiling, s.order, s.lazy = s.points[:0], promotedAbove, schedule.Depth, Lazy(schedule)
+	s.ceiling = promotedAbove
+	s.order = schedule.Order
+	s.lazy = Lazy(schedule)
+	s.points = s.points[:0]
 	for _, p := range schedule.Points {
 		s.points = append(s.points, changePoint{ChangePoint: p})
 	}
 }
 
 func (s *sites) Ready(t *Task) {
-	if t.priority == 0 && s.order == youngestFirst {
+	if t.priority == 0 && s.order == model.YoungestFirst {
 		t.priority = demotedBelow + uint64(t.ID)
-	} else if t.priority == 0 && s.order == oldestFirst {
+	} else if t.priority == 0 && s.order == model.OldestFirst {
 		t.priority = promotedAbove - uint64(t.ID)
 	}
 	s.ranking.Ready(t)
@@ -54,7 +54,8 @@ func (s *sites) Next(m *Moment) *Task {
 			if p.Site != m.Current.Site {
 				continue
 			}
-			if p.Nth--; p.Nth == 0 || p.Nth < 0 && p.All {
+			p.Nth--
+			if p.Nth == 0 || p.Nth < 0 && p.All {
 				s.demote(m.Current)
 			}
 			if p.Nth == 0 && p.For > 0 {
@@ -69,7 +70,8 @@ func (s *sites) Next(m *Moment) *Task {
 }
 
 func (s *sites) countDown(p *changePoint) {
-	if p.For--; p.For > 0 {
+	p.For--
+	if p.For > 0 {
 		return
 	}
 	if t := p.held; t.position < len(s.heap) && s.heap[t.position].Task == t {
@@ -77,6 +79,26 @@ func (s *sites) countDown(p *changePoint) {
 		s.rank(t, s.ceiling)
 	}
 	p.held = nil
+}
+
+// orders gives one run in eight each of the two extreme orders, which a random one seldom hits in a crowd.
+var orders = [8]model.Order{model.YoungestFirst, model.OldestFirst}
+
+func drawSites(s *model.Schedule, d draw) {
+	profile := &d.search.Profile
+	switch {
+	case d.run == 1: // the opposite of run 0
+		s.Order = model.YoungestFirst
+		s.Stall = 0
+	case len(profile.Sites) == 0: // nothing to aim at
+		s.Strategy = model.PCT
+		drawPCT(s, d)
+	default:
+		var minor bool
+		s.Points, minor = drawPoints(s.Points, &d.Dice, profile)
+		s.Coarse = s.Coarse && !minor
+		s.Order = orders[d.Below(len(orders))]
+	}
 }
 
 // drawPoints appends one to three change points, taken from the sites that earlier runs reached. It
@@ -97,7 +119,9 @@ func drawPoints(points []model.ChangePoint, d *Dice, profile *model.Profile) (_ 
 		case 3:
 			point.For = 1 + d.Below(1<<d.Below(1+bits.Len(uint(profile.Majors))))
 		}
-		points, previous, minor = append(points, point), site, minor || site.Minor
+		points = append(points, point)
+		previous = site
+		minor = minor || site.Minor
 	}
 	return points, minor
 }
@@ -110,7 +134,8 @@ func drawSite(d *Dice, seen []model.SiteCount, beside *model.SiteCount) *model.S
 	}
 	left := d.Below(total)
 	for i := range seen {
-		if left -= weight(&seen[i], beside); left < 0 {
+		left -= weight(&seen[i], beside)
+		if left < 0 {
 			return &seen[i]
 		}
 	}

@@ -1,5 +1,7 @@
 // Package strategy makes the choices of a run: who goes next, whether time passes, and which of
 // several alternatives an operation takes.
+//
+// A strategy is one file, which implements Strategy, and one line in the table of table.go.
 package strategy
 
 import (
@@ -63,6 +65,8 @@ func (m *Moment) Continues() bool {
 
 // Strategy makes a run's choices.
 type Strategy interface {
+	// Reset begins a run of s. Nothing of an earlier run may show after it, but its memory can be reused.
+	Reset(s *model.Schedule)
 	// Ready and Unready add a task to those that Next picks from, and take it away.
 	Ready(t *Task)
 	Unready(t *Task)
@@ -71,45 +75,4 @@ type Strategy interface {
 	Next(m *Moment) *Task
 	// Choose picks one of n alternatives. The place is set in recorded runs.
 	Choose(at model.Place, n int) int
-}
-
-// Set holds one strategy of each kind, so that runs can reuse their memory.
-type Set struct {
-	roundRobin RoundRobin
-	random     random
-	pct        pct
-	pos        pos
-	sites      sites
-	revisit    revisit
-}
-
-// For returns the strategy that s names, ready for a new run.
-func (set *Set) For(s *model.Schedule) Strategy {
-	switch s.Strategy {
-	case model.Random:
-		set.random.reset(s)
-		return &set.random
-	case model.PCT:
-		set.pct.reset(s)
-		return &set.pct
-	case model.POS:
-		set.pos.reset(s)
-		return &set.pos
-	case model.Sites:
-		set.sites.reset(s)
-		return &set.sites
-	case model.Revisit:
-		set.revisit.reset(s)
-		return &set.revisit
-	case model.Script:
-		return newScript(s)
-	case model.Plan:
-		return newPlan(s)
-	case model.Delay:
-		return newDelay(s)
-	case model.Guide:
-		return newGuide(s)
-	}
-	set.roundRobin.reset()
-	return &set.roundRobin
 }

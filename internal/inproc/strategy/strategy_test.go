@@ -11,7 +11,7 @@ import (
 // simulate runs tasks that each take some steps, the nth at site n, and returns who took each.
 func simulate(s model.Schedule, steps ...int) string {
 	var set Set
-	strategy := set.For(&s)
+	strategy, _ := set.For(&s)
 	for id := range steps {
 		strategy.Ready(&Task{ID: id, Slot: id})
 	}
@@ -49,12 +49,12 @@ func TestDefaultPolicyNeverPreempts(t *testing.T) {
 // One step that must fall in one gap of twenty is a bug of depth 2, which PCT finds with probability 1/nk.
 func TestPCTKeepsItsGuarantee(t *testing.T) {
 	const late = "aaaaaaaaaaaaaaaaaaaba"
-	require.Greater(t, share(model.Schedule{Strategy: model.PCT, Steps: 21, Depth: 1}, late, 20, 1), 0.9/(2*21))
+	require.Greater(t, share(model.Schedule{Strategy: model.PCT, Steps: 21, Changes: 1}, late, 20, 1), 0.9/(2*21))
 	require.Less(t, share(model.Schedule{Strategy: model.Random}, late, 20, 1), 0.001)
 }
 
 func TestSitesPreemptsAtItsChangePoint(t *testing.T) {
-	s := model.Schedule{Strategy: model.Sites, Depth: oldestFirst, Points: []model.ChangePoint{{Site: 2, Nth: 1}}}
+	s := model.Schedule{Strategy: model.Sites, Order: model.OldestFirst, Points: []model.ChangePoint{{Site: 2, Nth: 1}}}
 	require.Equal(t, "aabbbcccaa", simulate(s, 4, 3, 3))
 	s.Points[0].All = true
 	require.Equal(t, "aabbccaabc", simulate(s, 4, 3, 3))

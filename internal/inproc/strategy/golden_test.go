@@ -1,0 +1,70 @@
+package strategy
+
+import (
+	"fmt"
+	"hash/fnv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// profiles lie on both sides of each size at which the portfolio changes.
+func profiles() []model.Profile {
+	sites := []model.SiteCount{
+		{Site: 11, Count: 1, Group: 11, Origin: model.User, Shared: true},
+		{Site: 12, Count: 40, Group: 11, Origin: model.User, Minor: true},
+		{Site: 13, Count: 3, Group: 13, Origin: model.Dependency},
+		{Site: 14, Count: 900, Group: 14, Origin: model.Standard, ForUser: true},
+	}
+	var all []model.Profile
+	for _, size := range [][2]int{{0, 0}, {9, 3}, {120, 50}, {120, 51}, {121, 50}, {1500, 700}, {1501, 700}, {400_000, 90_000}} {
+		p := model.Profile{Steps: size[0], Majors: size[1], LongestIdle: size[0] / 4}
+		all = append(all, p)
+		p.Sites = sites
+		all = append(all, p)
+	}
+	return all
+}
+
+// A -seed stands for the same runs as in the first release, which gave these hashes.
+func TestDeriveKeepsItsSchedules(t *testing.T) {
+	for name, want := range map[string]uint64{
+		model.Auto:       0x876843e1f8b72f72,
+		model.Random:     0x10d0489a35fb6d3d,
+		model.PCT:        0x8263aebcc1084d4d,
+		model.POS:        0xbf3f68403c6cfe65,
+		model.Sites:      0x3956d2bbdcc6cf4c,
+		model.Revisit:    0x505b0f5562589ee3,
+		model.Exhaustive: 0xaeb807551ef09305,
+	} {
+		sum := fnv.New64a()
+		var s model.Schedule
+		for _, profile := range profiles() {
+			for seed := range uint64(4) {
+				search := model.Search{Strategy: name, Seed: seed, Stall: 1e8, Profile: profile}
+				for run := range 250 {
+					Derive(&s, &search, run)
+					_, _ = fmt.Fprintln(sum, s.Strategy, s.Seed, s.Stall, s.Patience, s.Steps, s.Parameter(), s.Coarse, s.Points)
+				}
+			}
+		}
+		require.Equal(t, want, sum.Sum64(), name)
+	}
+}
+
+// Old seed lines depend on every pick that a strategy makes.
+func TestStrategiesKeepTheirPicks(t *testing.T) {
+	sum := fnv.New64a()
+	profile := model.Profile{Steps: 60, Majors: 60}
+	for site := range uint32(20) {
+		profile.Sites = append(profile.Sites, model.SiteCount{Site: site, Count: 3})
+	}
+	var s model.Schedule
+	for run := range 1000 {
+		Derive(&s, &model.Search{Strategy: model.Auto, Profile: profile}, run)
+		_, _ = fmt.Fprintln(sum, simulate(s, 20, 15, 20, 5))
+	}
+	require.Equal(t, uint64(0x1729bd610a793af7), sum.Sum64())
+}
