@@ -10,7 +10,6 @@ import (
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/replay"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/testenv"
 	"github.com/racerepro/racerepro/runtime/mem/load"
 )
@@ -23,7 +22,7 @@ func TestEveryRecordingIsListedAndReplaysExactly(t *testing.T) {
 	require.NotEmpty(t, paths)
 	index, err := os.ReadFile("README.md")
 	require.NoError(t, err)
-	player := replay.Player{Dir: dir, Timeout: search.DefaultTimeout, Status: func(string, string) {}}
+	player := replay.Player{Dir: dir, Status: func(string, string) {}}
 	player.Build.Instrument = load.Instrument
 	defer player.Close()
 	for _, path := range paths {

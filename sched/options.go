@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/racerepro/racerepro/internal/explore"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/intest"
 )
 
 // Option changes a search. Use the functions that return one; its underlying type is not API.
-type Option func(*explore.Options)
+type Option func(*intest.Options)
 
-func collect(options []Option) (o explore.Options) {
+func collect(options []Option) (o intest.Options) {
 	for _, option := range options {
 		option(&o)
 	}
@@ -22,7 +22,7 @@ func collect(options []Option) (o explore.Options) {
 // Runs ends the search after n runs. With neither Runs nor [Time], it ends after 1,000 runs or 10
 // seconds; giving only one of them lifts the other limit.
 func Runs(n int) Option {
-	return func(o *explore.Options) {
+	return func(o *intest.Options) {
 		if o.Runs = n; n < 1 {
 			o.Problem = fmt.Sprintf("sched.Runs(%d): want at least 1", n)
 		}
@@ -31,7 +31,7 @@ func Runs(n int) Option {
 
 // Time ends the search after d of real time.
 func Time(d time.Duration) Option {
-	return func(o *explore.Options) {
+	return func(o *intest.Options) {
 		if o.Time = d; d <= 0 {
 			o.Problem = fmt.Sprintf("sched.Time(%v): want a duration above zero", d)
 		}
@@ -39,12 +39,12 @@ func Time(d time.Duration) Option {
 }
 
 // Seed fixes the schedules that are tried. Without it, each search tries others.
-func Seed(seed uint64) Option { return func(o *explore.Options) { o.Seed = &seed } }
+func Seed(seed uint64) Option { return func(o *intest.Options) { o.Seed = &seed } }
 
 // Stall sets the most virtual time that may pass in one run while a goroutine could run, as if the
 // machine had stalled. The default is 100 ms. With 0, time passes only when every goroutine waits.
 func Stall(d time.Duration) Option {
-	return func(o *explore.Options) {
+	return func(o *intest.Options) {
 		if o.Stall = &d; d < 0 {
 			o.Problem = fmt.Sprintf("sched.Stall(%v): want 0 or more", d)
 		}
@@ -53,7 +53,7 @@ func Stall(d time.Duration) Option {
 
 // Exhaustive tries every schedule that can make a difference, instead of random ones. It suits small
 // tests, and assumes that the code has no data race. [Explore] fails if the budget runs out first.
-func Exhaustive() Option { return func(o *explore.Options) { o.Strategy = model.Exhaustive } }
+func Exhaustive() Option { return func(o *intest.Options) { o.Strategy = model.Exhaustive } }
 
 // Allow logs warnings of these kinds instead of failing. There are three:
 //
@@ -63,7 +63,7 @@ func Exhaustive() Option { return func(o *explore.Options) { o.Strategy = model.
 //
 // A failure of the same kind still fails.
 func Allow(kinds ...string) Option {
-	return func(o *explore.Options) {
+	return func(o *intest.Options) {
 		for _, name := range kinds {
 			kind := finding.Kind(name)
 			if kind != finding.Assertion && kind != finding.LockOrder && kind != finding.Leak {
@@ -75,4 +75,4 @@ func Allow(kinds ...string) Option {
 }
 
 // SaveTo saves the recording of the gravest finding as file, which is relative to the package's folder.
-func SaveTo(file string) Option { return func(o *explore.Options) { o.File = file } }
+func SaveTo(file string) Option { return func(o *intest.Options) { o.File = file } }

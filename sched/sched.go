@@ -35,7 +35,8 @@ package sched
 import (
 	"testing"
 
-	"github.com/racerepro/racerepro/internal/explore"
+	"github.com/racerepro/racerepro/internal/intest"
+	"github.com/racerepro/racerepro/internal/pipeline"
 )
 
 // Explore runs body under many schedules, and fails t if any of them ends in a failed assertion, a
@@ -48,14 +49,14 @@ import (
 // Passing means that no failure was found. It means more only with [Exhaustive].
 func Explore(t *testing.T, body func(t *testing.T), options ...Option) {
 	t.Helper()
-	explore.Explore(t, func(t *testing.T, _ []byte) { body(t) }, nil, collect(options))
+	intest.Explore(t, func(t *testing.T, _ []byte) { body(t) }, pipeline.Explore, collect(options))
 }
 
 // Find searches like [Explore], but returns what it finds. It fails t only if body cannot be
 // explored. It neither runs saved recordings nor, without [SaveTo], saves one.
 func Find(t *testing.T, body func(t *testing.T), options ...Option) Result {
 	t.Helper()
-	found := explore.Find(t, func(t *testing.T, _ []byte) { body(t) }, collect(options))
+	found := intest.Find(t, func(t *testing.T, _ []byte) { body(t) }, collect(options))
 	result := Result{Runs: found.Runs, Exhaustive: found.Exhaustive, Observed: found.Observed, failed: found.Failed}
 	for _, f := range found.Findings {
 		result.Findings = append(result.Findings, Finding(f))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/suite"
 	"github.com/racerepro/racerepro/internal/target"
@@ -86,7 +87,7 @@ func buildFlags(flags *flag.FlagSet, o *build.Options) {
 	}))
 }
 
-func timeoutFlag(flags *flag.FlagSet, o *target.Overrides) {
+func timeoutFlag(flags *flag.FlagSet, o *pipeline.Overrides) {
 	flags.Func("timeout", "bound the real time of one run to `D` (default 1m)", o.SetTimeout)
 }
 
@@ -96,7 +97,7 @@ func jsonFlag(flags *flag.FlagSet) *bool {
 
 // suiteFlags declares the flags that test and verify share.
 func suiteFlags(flags *flag.FlagSet) *suite.Options {
-	o := &suite.Options{Parallel: runtime.GOMAXPROCS(0), DefaultSeed: target.NewSeed()}
+	o := &suite.Options{Parallel: runtime.GOMAXPROCS(0), DefaultSeed: pipeline.NewSeed()}
 	selectionFlags(flags, &o.Selection)
 	buildFlags(flags, &o.Build)
 	timeoutFlag(flags, &o.Overrides)
@@ -105,7 +106,7 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
 	flags.Func("strategy", "search by `NAME`: auto (the default), random, pct, pos, sites or exhaustive", o.SetStrategy)
 	flags.Func("stall", "let at most `D` of virtual time pass in one run while a goroutine could run (default 100ms)", o.SetStall)
-	flags.Func("p", "use up to `N` worker processes (default: one per core)", target.Positive(&o.Parallel))
+	flags.Func("p", "use up to `N` worker processes (default: one per core)", pipeline.Positive(&o.Parallel))
 	flags.BoolVar(&o.Output.Strict, "strict", false, "make warnings fail, and an inconclusive test exit with status 3")
 	flags.Func("out", "save recordings in `DIR`", func(dir string) (err error) {
 		if dir == "" {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/replay"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
 )
 
@@ -27,7 +26,7 @@ var replayCommand = command{
 		var (
 			player    replay.Player
 			selection target.Selection
-			limits    target.Overrides
+			limits    pipeline.Overrides
 			step      int
 		)
 		selectionFlags(flags, &selection)
@@ -36,14 +35,14 @@ var replayCommand = command{
 		asJSON := jsonFlag(flags)
 		seed := flags.String("seed", "", "replay the `SEED` that a report printed")
 		debug := flags.Bool("debug", false, "open the replay in Delve, stopped at the failure")
-		flags.Func("step", "with -debug, stop before step `N` instead", target.Positive(&step))
+		flags.Func("step", "with -debug, stop before step `N` instead", pipeline.Positive(&step))
 		flags.Bool("strict", false, "accepted as for test; a warning that recurs always exits with status 1")
 		flags.String("out", "", "accepted as for test; replay writes nothing to `DIR`")
 		return func(ctx context.Context, c *console, in invocation) (int, error) {
 			c.useJSON(*asJSON)
 			c.Verbose = true
 			player.Dir, player.Args, player.Status = in.dir, in.args, c.status
-			player.Timeout, player.Logs = cmp.Or(limits.Timeout, search.DefaultTimeout), selection.Verbose
+			player.Timeout, player.Logs = limits.Timeout, selection.Verbose
 			defer player.Close()
 			switch {
 			case step > 0 && !*debug:

@@ -10,7 +10,6 @@ import (
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/replay"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/runtime/mem/load"
 )
 
@@ -40,7 +39,7 @@ var showCommand = command{
 			if sameFile(*html, path) {
 				return 0, errors.New("-html names the recording itself")
 			}
-			player := replay.Player{Dir: in.dir, Args: in.args, Timeout: search.DefaultTimeout, Status: c.status}
+			player := replay.Player{Dir: in.dir, Args: in.args, Status: c.status}
 			player.Build.Instrument = load.Instrument
 			defer player.Close()
 			replayed, err := player.File(ctx, path, r)

@@ -13,7 +13,6 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/testenv"
 )
 
@@ -39,7 +38,7 @@ func TestBugsAreFoundExplainedAndReplayed(t *testing.T) {
 					require.Contains(t, text.String(), "case_test.go:"+line)
 				}
 			}
-			require.Empty(t, explore(t, built, "TestFixed", config(1, effort(1000, 10_000))).Findings)
+			requirePasses(t, built, "TestFixed", config(1, effort(1000, 10_000)))
 		})
 	}
 }
@@ -50,6 +49,7 @@ func TestBugsInDependencies(t *testing.T) {
 			t.Parallel()
 			built := compile(t, bug.dir, build.Options{})
 			found := judge(t, built, listTests(t, built)[0], config(1, 10_000))
+			require.Equal(t, report.Fail, found.Verdict)
 			require.Equal(t, bug.kind, found.Kind, found.Message)
 			requireExactReplays(t, built, found)
 		})
@@ -77,7 +77,7 @@ func TestRaceDetector(t *testing.T) {
 		t.Run(bug.dir, func(t *testing.T) {
 			t.Parallel()
 			built := compile(t, bug.dir, build.Options{Race: true})
-			require.Empty(t, explore(t, built, "TestFixed", config(1, effort(200, 2000))).Findings)
+			requirePasses(t, built, "TestFixed", config(1, effort(200, 2000)))
 			if racy {
 				found := judge(t, built, "TestBuggy", config(1, 1000))
 				require.Equal(t, finding.Race, found.Kind)
@@ -95,8 +95,8 @@ func TestEachStrategyFindsAShallowBug(t *testing.T) {
 		c := config(1, 1000)
 		c.Strategy = strategy
 		found := explore(t, built, "TestBuggy", c)
-		require.Len(t, found.Findings, 1, strategy)
-		require.Equal(t, strategy, found.Findings[0].Original.Strategy)
+		require.Len(t, found.Cases, 1, strategy)
+		require.Equal(t, strategy, found.Cases[0].Original.Strategy)
 	}
 }
 
@@ -105,33 +105,8 @@ func TestTimeoutBugNeedsAStall(t *testing.T) {
 	built := compile(t, "bugs/stale-afterfunc", build.Options{})
 	c := config(1, 3000)
 	found := explore(t, built, "TestBuggy", c)
-	require.Len(t, found.Findings, 1)
-	require.False(t, found.Findings[0].Failure, "an assertion that needs a stall is a warning")
+	require.Len(t, found.Cases, 1)
+	require.Equal(t, finding.Warning, found.Cases[0].Severity())
 	c.Stall = 0
-	require.Empty(t, explore(t, built, "TestBuggy", c).Findings)
-}
-
-func TestWorkersAndShardsDoNotChangeTheRuns(t *testing.T) {
-	t.Parallel()
-	built := compile(t, "deep/reconnect-stale-drop", build.Options{})
-	c := config(3, 3000)
-	c.Count = true
-	whole := explore(t, built, "TestBuggy", c)
-	require.NotEmpty(t, whole.Hits)
-
-	parallel := exploreWith(t.Context(), t, built, "TestBuggy", c, 3)
-	require.Equal(t, whole.Hits, parallel.Hits)
-	require.Equal(t, whole.Steps, parallel.Steps)
-
-	sum := search.Result{Hits: map[string]int{}}
-	for c.Shard, c.Shards = 0, 3; c.Shard < c.Shards; c.Shard++ {
-		part := explore(t, built, "TestBuggy", c)
-		sum.Runs, sum.Steps = sum.Runs+part.Runs, sum.Steps+part.Steps
-		for key, hits := range part.Hits {
-			sum.Hits[key] += hits
-		}
-	}
-	require.Equal(t, whole.Runs, sum.Runs)
-	require.Equal(t, whole.Steps, sum.Steps)
-	require.Equal(t, whole.Hits, sum.Hits)
+	requirePasses(t, built, "TestBuggy", c)
 }

@@ -38,7 +38,7 @@ func TestExhaustiveFindsBugsAndCoversTheirFixes(t *testing.T) {
 			require.Equal(t, bug.kind, judge(t, built, "TestBuggy", exhaustively(10_000)).Kind)
 
 			fixed := explore(t, built, "TestFixed", exhaustively(10_000))
-			require.Empty(t, fixed.Findings)
+			require.Empty(t, fixed.Cases)
 			require.True(t, fixed.Exhaustive, fixed.Uncovered)
 
 			short := explore(t, built, "TestFixed", exhaustively(fixed.Runs-1))

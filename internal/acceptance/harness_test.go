@@ -1,7 +1,6 @@
 package acceptance
 
 import (
-	"context"
 	"encoding/csv"
 	"os"
 	"path/filepath"
@@ -15,8 +14,10 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/mem/load"
@@ -95,31 +96,51 @@ func compile(t testing.TB, dir string, o build.Options) *target.Target {
 	return built
 }
 
-func config(seed uint64, runs int) search.Config {
-	c := target.DefaultConfig(seed)
+func config(seed uint64, runs int) pipeline.Config {
+	c := pipeline.DefaultConfig(seed)
 	c.Runs = runs
 	return c
 }
 
-func exhaustively(runs int) search.Config {
+func exhaustively(runs int) pipeline.Config {
 	c := config(1, runs)
 	c.Strategy = model.Exhaustive
 	return c
 }
 
-func explore(t testing.TB, built *target.Target, test string, c search.Config) *search.Result {
-	t.Helper()
-	return exploreWith(t.Context(), t, built, test, c, 1)
+// withWorkers returns a pipeline that may use so many at once.
+func withWorkers(built *target.Target, workers int) *pipeline.Pipeline {
+	return pipeline.New(built, make(runner.Slots, workers-1)) // the first worker needs no slot
 }
 
-func exploreWith(ctx context.Context, t testing.TB, built *target.Target, test string, c search.Config, workers int) *search.Result {
+// run explores a test as racerepro test -strict does.
+func run(t testing.TB, through *pipeline.Pipeline, test string, c pipeline.Config) *pipeline.Result {
 	t.Helper()
-	// The first worker needs no slot.
-	session := search.NewSession(built.Program(built.Subject(test, target.Selection{})), make(search.Slots, workers-1))
-	defer session.Close()
-	found, err := session.Search(ctx, c)
+	subject := through.Target.Subject(test, target.Selection{})
+	result, err := through.Run(t.Context(), pipeline.Request{Subject: subject, Config: c, Output: pipeline.Output{Dir: t.TempDir(), Strict: true}})
 	require.NoError(t, err)
-	return found
+	return result
+}
+
+func explore(t testing.TB, built *target.Target, test string, c pipeline.Config) *pipeline.Outcome {
+	t.Helper()
+	return run(t, withWorkers(built, 1), test, c).Outcome
+}
+
+func judge(t testing.TB, built *target.Target, test string, c pipeline.Config) *report.Result {
+	t.Helper()
+	return &run(t, withWorkers(built, 1), test, c).Row
+}
+
+// requirePasses requires that every run of the budget is made, and none finds anything. A test that
+// was skipped or could not be explored has no findings either.
+func requirePasses(t *testing.T, built *target.Target, test string, c pipeline.Config) *pipeline.Outcome {
+	t.Helper()
+	result := run(t, withWorkers(built, 1), test, c)
+	require.Equal(t, report.Pass, result.Row.Verdict, "%s: %s", test, result.Row.Message)
+	require.Equal(t, c.Runs, result.Row.TotalRuns, test)
+	require.Greater(t, result.Row.Steps, int64(c.Runs), "%s: its runs met no scheduling point", test)
+	return result.Outcome
 }
 
 func listTests(t testing.TB, built *target.Target) []string {
@@ -130,15 +151,6 @@ func listTests(t testing.TB, built *target.Target) []string {
 	return tests
 }
 
-// judge explores a test as racerepro test -strict does.
-func judge(t testing.TB, built *target.Target, test string, c search.Config) *report.Result {
-	t.Helper()
-	output := target.Output{Dir: t.TempDir(), Strict: true}
-	result, err := built.Judge(built.Subject(test, target.Selection{}), explore(t, built, test, c), c.Stall, output)
-	require.NoError(t, err)
-	return &result
-}
-
 // requireExactReplays replays a recording and its seed, each time in a new process.
 func requireExactReplays(t *testing.T, built *target.Target, found *report.Result) {
 	t.Helper()
@@ -146,10 +158,11 @@ func requireExactReplays(t *testing.T, built *target.Target, found *report.Resul
 	r, err := recording.Load(found.File)
 	require.NoError(t, err)
 	known := r.Known(found.File)
-	replay := func(s model.Schedule, epoch int64, env ...string) *search.Run {
+	replay := func(s model.Schedule, epoch int64, env ...string) *runner.Run {
 		program := built.Program(r.Subject)
 		program.Env = slices.Concat(program.Env, env)
-		run, err := search.Cold(t.Context(), program, &wire.Job{Schedule: s, Detail: wire.Recorded, Limit: int64(search.DefaultTimeout)}, epoch)
+		job := &wire.Job{Schedule: s, Detail: wire.Recorded, Limit: int64(search.DefaultTimeout)}
+		run, err := runner.New(runner.Processes(program), nil, search.DefaultTimeout).Cold(t.Context(), job, epoch)
 		require.NoError(t, err)
 		require.NotNil(t, run.Find(known.Expected.Key), env)
 		return run

@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,9 +11,9 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/suite"
-	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/mem/load"
 )
 
@@ -33,22 +35,41 @@ func runSuite(t *testing.T, dir string, o suite.Options) map[string]*report.Resu
 	return results
 }
 
-// mostUnexplored leaves room for the long tests in healthy, which a slow machine may not finish in time.
-var mostUnexplored = map[string]int{"healthy": 4}
+// warned lists the healthy tests that leave a goroutine behind, or rely on the machine not stalling.
+var warned = []string{
+	"healthy/janitor TestJanitor", "healthy/janitor TestIdleWorker", "healthy/janitor TestLongSleeper",
+	"healthy/lazy-worker TestLazyChannel", "healthy/lazy-worker TestGlobalChannel",
+	"idioms/timing TestTimeoutBeatsTheLastTick",
+}
 
+const skipsItself = "healthy/testing-helpers TestSkip"
+
+// requireGreen requires each test's own verdict and all its runs, since one that was never explored fails nothing either.
 func requireGreen(t *testing.T, dir string, o build.Options, patterns ...string) {
 	t.Helper()
-	results := runSuite(t, dir, suite.Options{Patterns: patterns, Build: o, Overrides: target.Overrides{Runs: effort(15, 1000), Time: 10 * time.Second}})
-	require.NotEmpty(t, results)
-	unexplored := 0
-	for name, r := range results {
-		assert.NotEqual(t, report.Fail, r.Verdict, "%s: %s", name, r.Message)
-		if r.Verdict == report.Inconclusive {
-			t.Logf("%s: %s", name, r.Message)
-			unexplored++
-		}
+	budget := pipeline.Overrides{Runs: 15}
+	if thorough { // 1,000 runs of the longest would take ten minutes
+		budget = pipeline.Overrides{Runs: 1000, Time: 30 * time.Second}
 	}
-	require.LessOrEqual(t, unexplored, mostUnexplored[dir])
+	results := runSuite(t, dir, suite.Options{Patterns: patterns, Build: o, Overrides: budget})
+	require.NotEmpty(t, results)
+	for name, r := range results {
+		verdict, runs := report.Pass, budget.Runs
+		plain := !strings.HasPrefix(r.Test, "Test") // an example, or a fuzz test's seeds
+		switch {
+		case slices.Contains(warned, name):
+			verdict = report.Warn
+		case name == skipsItself:
+			verdict, runs = report.Skip, 0
+		case plain:
+			runs = 1
+		case budget.Time > 0 && r.Elapsed >= budget.Time.Seconds():
+			runs = max(r.TotalRuns, 1)
+		}
+		assert.Equal(t, verdict, r.Verdict, "%s: %s", name, r.Message)
+		assert.Equal(t, runs, r.TotalRuns, name)
+		assert.Equal(t, plain, r.Plain, name)
+	}
 }
 
 func TestHealthyTestsStayGreen(t *testing.T) {
@@ -72,13 +93,13 @@ func TestHealthyTestsStayGreenUnderMem(t *testing.T) {
 func TestLockStepIsNoLivelock(t *testing.T) {
 	t.Parallel()
 	built := compile(t, "idioms/timing", build.Options{})
-	require.Empty(t, explore(t, built, "TestBacksOffFromASecondLock", config(1, 5000)).Findings)
-	require.Empty(t, explore(t, built, "TestOuterLockMakesBothOrdersSafe", config(1, 1000)).Findings)
-	require.Empty(t, explore(t, built, "TestSleepsForYears", config(1, 300)).Findings, "the clock must not run out")
+	requirePasses(t, built, "TestBacksOffFromASecondLock", config(1, 5000))
+	requirePasses(t, built, "TestOuterLockMakesBothOrdersSafe", config(1, 1000))
+	requirePasses(t, built, "TestSleepsForYears", config(1, 300)) // the clock must not run out
 }
 
 func TestUnrulyTestsAreReported(t *testing.T) {
-	results := runSuite(t, "unruly", suite.Options{Patterns: []string{"."}, Overrides: target.Overrides{Runs: 200, Timeout: 2 * time.Second}})
+	results := runSuite(t, "unruly", suite.Options{Patterns: []string{"."}, Overrides: pipeline.Overrides{Runs: 200, Timeout: 2 * time.Second}})
 	kinds := map[string]finding.Kind{}
 	for _, r := range results {
 		kinds[r.Test] = r.Kind

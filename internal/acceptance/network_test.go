@@ -7,7 +7,6 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
-	"github.com/racerepro/racerepro/internal/report"
 )
 
 func TestLoopbackIsControlled(t *testing.T) {
@@ -16,10 +15,7 @@ func TestLoopbackIsControlled(t *testing.T) {
 			t.Parallel()
 			built := compile(t, dir, build.Options{})
 			for _, test := range listTests(t, built) {
-				found := explore(t, built, test, config(1, runs))
-				require.Empty(t, found.Findings, test)
-				require.Equal(t, runs, found.Runs, test)
-				require.Empty(t, found.Inexact.Text, test)
+				require.Empty(t, requirePasses(t, built, test, config(1, runs)).Inexact.Text, test)
 			}
 		})
 	}
@@ -44,5 +40,5 @@ func TestBugInAGRPCService(t *testing.T) {
 	found := judge(t, built, "TestBuggy", config(1, 10_000))
 	require.Contains(t, found.Message, "calls = 1")
 	requireExactReplays(t, built, found)
-	require.Equal(t, report.Pass, judge(t, built, "TestFixed", config(1, 1000)).Verdict)
+	requirePasses(t, built, "TestFixed", config(1, 1000))
 }

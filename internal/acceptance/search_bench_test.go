@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/internal/triage"
 )
 
 const runsPerSeed = 10_000
@@ -52,8 +52,8 @@ func runsToBug(b *testing.B, built *target.Target, bug knownBug, strategy string
 		c := config(seed, budget)
 		c.Strategy, c.Rough = strategy, true
 		found := explore(b, built, "TestBuggy", c)
-		if i := slices.IndexFunc(found.Findings, func(f *search.Found) bool { return f.Kind == bug.kind }); i >= 0 {
-			return found.Findings[i].Runs
+		if i := slices.IndexFunc(found.Cases, func(f *triage.Case) bool { return f.Kind == bug.kind }); i >= 0 {
+			return found.Cases[i].Runs
 		}
 	}
 	return runsPerSeed + 1
@@ -101,8 +101,8 @@ func BenchmarkExplain(b *testing.B) {
 			for seed := range uint64(5) {
 				began := time.Now()
 				found := explore(b, built, "TestBuggy", config(seed+1, runsPerSeed))
-				require.NotEmpty(b, found.Findings)
-				slowest, most = max(slowest, time.Since(began)-found.Elapsed), max(most, found.Findings[0].Run.Record.Preemptions)
+				require.NotEmpty(b, found.Cases)
+				slowest, most = max(slowest, time.Since(began)-found.Elapsed), max(most, found.Cases[0].Run.Record.Preemptions)
 			}
 			reportOnly(b, map[string]float64{"max-seconds": slowest.Seconds(), "max-preemptions": float64(most)})
 		})

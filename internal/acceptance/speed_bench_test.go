@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/pipeline"
+	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
 )
 
@@ -26,15 +27,15 @@ func median(measure func() float64) float64 {
 	return values[rounds/2]
 }
 
-func timedSearch(b *testing.B, built *target.Target, test string, workers int, d time.Duration) *search.Result {
-	c := target.DefaultConfig(1)
+func timedSearch(b *testing.B, built *target.Target, test string, workers int, d time.Duration) *pipeline.Outcome {
+	c := pipeline.DefaultConfig(1)
 	c.Time = d
-	found := exploreWith(b.Context(), b, built, test, c, workers)
-	require.Empty(b, found.Findings)
-	return found
+	found := run(b, withWorkers(built, workers), test, c)
+	require.Equal(b, report.Pass, found.Row.Verdict)
+	return found.Outcome
 }
 
-func rate(found *search.Result) float64 { return float64(found.Runs) / found.Elapsed.Seconds() }
+func rate(found *pipeline.Outcome) float64 { return float64(found.Runs) / found.Elapsed.Seconds() }
 
 func plainRate(b *testing.B, binary, test string, count int) float64 {
 	began := time.Now()

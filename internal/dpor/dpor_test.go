@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/racerepro/racerepro/internal/explore"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/intest"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/sched"
 )
 
@@ -33,7 +33,7 @@ func TestReductionLosesNoOutcome(t *testing.T) {
 		require.NoError(t, json.Unmarshal(input, &p))
 		sched.Observe(p.run())
 	}
-	lead := func(ctx context.Context, s *explore.Search) (*search.Result, []byte, error) {
+	lead := func(ctx context.Context, s *pipeline.Session) (*pipeline.Outcome, error) {
 		compared, reducedRuns, unreducedRuns := 0, 0, 0
 		rapid.Check(t, func(t *rapid.T) {
 			config := s.Config
@@ -47,7 +47,7 @@ func TestReductionLosesNoOutcome(t *testing.T) {
 			unreduced, err := s.Search(ctx, config)
 			require.NoError(t, err)
 
-			require.Empty(t, reduced.Findings)
+			require.Empty(t, reduced.Cases)
 			if reduced.Exhaustive {
 				require.Subset(t, reduced.Observed, unreduced.Observed)
 			}
@@ -60,7 +60,7 @@ func TestReductionLosesNoOutcome(t *testing.T) {
 		t.Logf("%d programs covered in %d runs, and in %d without reduction", compared, reducedRuns, unreducedRuns)
 		require.Greater(t, compared, 20)
 		require.Less(t, 2*reducedRuns, unreducedRuns)
-		return &search.Result{}, nil, nil
+		return &pipeline.Outcome{}, nil
 	}
-	explore.Explore(t, body, lead, explore.Options{})
+	intest.Explore(t, body, lead, intest.Options{})
 }

@@ -66,7 +66,7 @@ func runningStack(output string, c model.Classifier) model.Stack {
 func (w *Worker) describeRaces(findings []finding.Finding) {
 	for i := range findings {
 		if findings[i].Kind == finding.Race {
-			describeRace(&findings[i], w.Output, w.program.classifier())
+			describeRace(&findings[i], w.output, w.program.classifier())
 		}
 	}
 }

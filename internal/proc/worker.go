@@ -19,10 +19,8 @@ import (
 
 // Worker is a process that makes controlled runs, one job at a time.
 type Worker struct {
-	// Epoch is the wall-clock time at which its virtual clock began.
-	Epoch int64
-	// Output is what the test wrote during the last job.
-	Output string
+	// output is what the test wrote during the last job.
+	output string
 
 	program       *Program
 	process       *process
@@ -80,7 +78,7 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 	if err := errors.Join(process.start(), theirJobs.Close(), theirReplies.Close()); err != nil {
 		return nil, errors.Join(err, jobs.Close(), replies.Close())
 	}
-	w := &Worker{Epoch: epoch, program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
+	w := &Worker{program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
 	setup := p.Setup
 	setup.Epoch = epoch
 	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
@@ -93,19 +91,19 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 	return w, nil
 }
 
-// Do carries out a job. After an error the worker is gone.
-func (w *Worker) Do(ctx context.Context, job *wire.Job) (*wire.Reply, error) {
+// Do carries out a job, and returns what the test wrote meanwhile. After an error the worker is gone.
+func (w *Worker) Do(ctx context.Context, job *wire.Job) (reply *wire.Reply, output string, err error) {
 	// The engine gives up on a run by itself, unless that has no scheduling points.
 	const grace = 1500 * time.Millisecond
-	reply, err := exchange[wire.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
+	reply, err = exchange[wire.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	w.describeRaces(reply.Outcome.Findings)
 	for _, news := range reply.News {
 		w.describeRaces(news.Findings)
 	}
-	return reply, nil
+	return reply, w.output, nil
 }
 
 func exchange[Answer, Question wire.Message](ctx context.Context, w *Worker, question *Question, limit time.Duration) (*Answer, error) {
@@ -122,7 +120,7 @@ func exchange[Answer, Question wire.Message](ctx context.Context, w *Worker, que
 		answer, err = wire.Receive[Answer](w.conn)
 	}
 	if err == nil && watchdog.Stop() {
-		w.Output = w.process.takeOutput()
+		w.output = w.process.takeOutput()
 		return answer, nil
 	}
 	defer w.Kill()

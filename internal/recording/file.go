@@ -117,7 +117,6 @@ func describeJSONError(err error, content []byte) error {
 var (
 	importPathPattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.~+-]*(/[\pL\pN_.~+-]+)*$`)
 	tagsPattern       = regexp.MustCompile(`^[\pL\pN_., ]*$`)
-	kinds             = []finding.Kind{finding.Assertion, finding.Panic, finding.Deadlock, finding.Livelock, finding.Leak, finding.Race, finding.LockOrder, finding.Crash}
 )
 
 // ValidTags reports whether tags is a list of build tags and nothing else.
@@ -141,7 +140,7 @@ func (r *Recording) validate() error {
 		{"run", runErr == nil},
 		{"skip", skipErr == nil},
 		{"stall", r.Stall >= 0},
-		{"finding", slices.Contains(kinds, r.Finding.Kind)},
+		{"finding", slices.Contains(finding.Kinds, r.Finding.Kind)},
 		{"start", r.Start.Year() >= 1971 && r.Start.Year() < 2200},
 		{"patience", r.Patience >= 0},
 		{"schedule", r.Schedule != nil && !slices.ContainsFunc(r.Schedule, func(d Departure) bool { return d.Nth < 0 || d.Pick < 0 || d.Stalls < 0 })},

@@ -10,7 +10,6 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/search"
 )
 
 // Format is the version that this package writes, and the newest that it reads.
@@ -84,10 +83,10 @@ func (s *Subject) Name() string {
 
 // Finding is what went wrong.
 type Finding struct {
-	Kind      finding.Kind `json:"kind"`
-	Severity  string       `json:"severity"`
-	Message   string       `json:"message"`
-	Functions []string     `json:"functions"`
+	Kind      finding.Kind     `json:"kind"`
+	Severity  finding.Severity `json:"severity"`
+	Message   string           `json:"message"`
+	Functions []string         `json:"functions"`
 }
 
 // Departure is a decision that differs from the default policy's.
@@ -117,29 +116,20 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-// The severities.
-const (
-	Failure = "failure"
-	Warning = "warning"
-)
-
 // Fingerprint formats a run's hash.
 func Fingerprint(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 
-// New describes a finding. The caller adds the texts.
-func New(subject Subject, f *search.Found, stall time.Duration) *Recording {
+// New records that a run of s showed f. The caller adds the texts, and whether it is exact.
+func New(subject Subject, s *model.Schedule, run *model.Witness, f Finding) *Recording {
+	f.Functions = append([]string{}, f.Functions...) // written as [], never null
 	r := &Recording{
-		Format: Format, Subject: subject, Stall: Duration(max(stall, time.Duration(f.Schedule.Stall))),
-		Finding: Finding{Kind: f.Kind, Severity: Warning, Functions: append([]string{}, f.Functions...)},
-		Start:   time.Unix(0, f.Run.Epoch).UTC(), Random: f.Schedule.Seed, Patience: f.Schedule.Patience,
-		Schedule: departures(f.Schedule.Departures), Preemptions: f.Run.Record.Preemptions, Exact: f.Inexact.Text == "",
-		Steps: f.Run.Steps, Fingerprint: Fingerprint(f.Run.Fingerprint), Trail: encodeTrail(f.Run.Record.Trail),
+		Format: Format, Subject: subject, Stall: Duration(s.Stall), Finding: f,
+		Start: time.Unix(0, run.Epoch).UTC(), Random: s.Seed, Patience: s.Patience,
+		Schedule: departures(s.Departures), Preemptions: run.Record.Preemptions,
+		Steps: run.Steps, Fingerprint: Fingerprint(run.Fingerprint), Trail: encodeTrail(run.Record.Trail),
 	}
-	if f.Failure {
-		r.Finding.Severity = Failure
-	}
-	if f.Schedule.Strategy != model.Script {
-		r.Seed = Token{Schedule: f.Schedule, Epoch: f.Run.Epoch}.String()
+	if s.Strategy != model.Script {
+		r.Seed = Token{Schedule: *s, Epoch: run.Epoch}.String()
 	}
 	return r
 }
@@ -165,11 +155,11 @@ func modelDepartures(all []Departure) []model.Departure {
 func (r *Recording) Key() string { return finding.Key(r.Finding.Kind, r.Finding.Functions) }
 
 // Known returns the recording, which has been validated, as a schedule to run.
-func (r *Recording) Known(file string) search.Known {
+func (r *Recording) Known(file string) model.Known {
 	trail, _ := decodeTrail(r.Trail) // validated
-	k := search.Known{
+	k := model.Known{
 		File: file, Epoch: r.Start.UnixNano(),
-		Expected: search.Expected{Key: r.Key(), Steps: r.Steps, Trail: trail},
+		Expected: model.Expected{Key: r.Key(), Steps: r.Steps, Trail: trail},
 		Schedule: model.Schedule{Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience, Departures: modelDepartures(r.Schedule)},
 	}
 	if token, err := ParseToken(r.Seed); err == nil {

@@ -110,7 +110,8 @@ var tokens = rapid.Custom(func(t *rapid.T) Token {
 	})
 	token := Token{
 		Epoch: rapid.Int64Range(0, 1<<52).Draw(t, "epoch") * microsecond, Finding: uint32(small.Draw(t, "finding")),
-		Call: Call{Subtest: rapid.String().Draw(t, "subtest"), N: small.Draw(t, "call")},
+		Severity: rapid.SampledFrom(severities).Draw(t, "severity"),
+		Call:     Call{Subtest: rapid.String().Draw(t, "subtest"), N: small.Draw(t, "call")},
 		Schedule: model.Schedule{
 			Strategy: rapid.SampledFrom([]string{model.Default, model.Random, model.PCT, model.Sites, model.Script}).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
 			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"),

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -24,6 +25,17 @@ type Token struct {
 	Call     Call
 	// Finding and Print are Digest of the finding's key and 24 bits of the run's fingerprint.
 	Finding, Print uint32
+	// Severity is what the search concluded. The first release's tokens do not say.
+	Severity finding.Severity
+}
+
+// severities gives each its number in a token.
+var severities = []finding.Severity{"", finding.Failure, finding.Warning}
+
+// Evidence returns what the token tells of its finding, beyond the one run.
+func (t Token) Evidence() finding.Evidence {
+	// The first release replayed every stuck leak as a failure, and its tokens keep that meaning.
+	return finding.Evidence{Recorded: t.Severity, EndsElsewhere: t.Severity == ""}
 }
 
 // Digest shortens a finding's key.
@@ -55,6 +67,7 @@ func (t Token) String() string {
 	}{
 		{"r", s.Seed}, {"t", uint64(t.Epoch / microsecond)}, {"s", uint64(s.Stall)}, {"k", uint64(s.Steps)}, {"d", uint64(s.Parameter())},
 		{"l", uint64(s.Patience)}, {"n", uint64(t.Call.N)}, {"f", uint64(t.Finding)}, {"h", uint64(t.Print)},
+		{"g", uint64(slices.Index(severities, t.Severity))},
 	} {
 		if number.value != 0 {
 			fields = append(fields, number.letter+strconv.FormatUint(number.value, 36))
@@ -165,6 +178,8 @@ func (t *Token) set(field string) error {
 		s.Points[len(s.Points)-1].For = int(n)
 	case letter == 'f':
 		t.Finding = uint32(n)
+	case letter == 'g' && n < uint64(len(severities)):
+		t.Severity = severities[n]
 	case letter == 'h':
 		t.Print = uint32(n)
 	case letter == 'p' || letter == 'a':

@@ -18,7 +18,7 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 	page := timeline.Page{Title: r.Name() + ": " + string(r.Finding.Kind), Command: command, Failing: -1}
 	names := report.Names(&trace, nil)
 	if f := replay.Finding; f != nil {
-		e := report.Explain(f, replay.Run, sources)
+		e := report.Explain(f, replay.Run.Witness(), sources)
 		page.Title, page.Summary, names = r.Name()+": "+string(f.Kind), e.Head, e.Names
 		page.Failing = failingStep(f, &trace)
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/inproc/wire"
-	"github.com/racerepro/racerepro/internal/proc"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/internal/triage"
 )
 
 // inexactAttempts is how often a schedule is tried that was not promised to replay.
@@ -24,91 +24,102 @@ const inexactAttempts = 5
 
 const noProof = "that is no proof of a fix, which racerepro verify looks for"
 
-func (p *Player) run(ctx context.Context, t *target.Target, e expectation) (*Replay, error) {
-	replay := &Replay{Target: t, Result: report.Result{Package: e.subject.Package, Test: e.subject.Test, Findings: []report.Finding{}}}
-	job := &wire.Job{Schedule: e.schedule, Detail: wire.Traced, Input: e.subject.Input, Limit: int64(p.Timeout)}
-	began := time.Now()
-	for r := &replay.Result; replay.Finding == nil && (r.Runs == 0 || !e.exact && r.Runs < inexactAttempts); r.Runs++ {
-		run, err := search.Cold(ctx, t.Program(e.subject), job, e.epoch)
-		if err != nil {
-			return replay, p.explainAbsence(ctx, replay, e.subject, err)
-		}
-		replay.Run, r.Steps = run, r.Steps+int64(run.Steps)
-		if i := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return e.recurs(&f) }); i >= 0 {
-			replay.Finding = run.Find(run.Findings[i].Key())
-		}
+// Replay is one run of a recorded schedule.
+type Replay struct {
+	Result report.Result
+	Target *target.Target
+	Run    *runner.Run
+	// Finding is what went wrong in it, or nil.
+	Finding *finding.Finding
+}
+
+// play sends an expectation through the pipeline. With logs, the result has all that the run logged.
+func play(ctx context.Context, through *pipeline.Pipeline, e *expectation, timeout time.Duration, logs bool) (*Replay, error) {
+	replay := &Replay{Target: through.Target}
+	request := pipeline.Request{Subject: e.subject, Output: pipeline.Output{Strict: true}} // a warning that recurs fails too
+	request.Config.Timeout = timeout
+	request.Lead = func(ctx context.Context, s *pipeline.Session) (*pipeline.Outcome, error) {
+		return replay.lead(ctx, s, e)
 	}
-	replay.Result.Elapsed, replay.Result.TotalRuns = time.Since(began).Seconds(), replay.Result.Runs
-	judge(replay, e)
-	if run := replay.Run; p.Logs {
-		replay.Result.Logs = append(slices.Clone(run.Record.Logs), run.Output)
+	result, err := through.Run(ctx, request)
+	if err != nil {
+		return nil, err
 	}
+	r, run := &result.Row, replay.Run
+	r.Diverged, _ = e.divergence(run)
+	r.Fingerprint = recording.Fingerprint(run.Fingerprint)
+	if r.Verdict == report.Pass {
+		r.Message = "the finding did not recur in this one schedule; " + noProof
+	}
+	if logs {
+		r.Logs = append(slices.Clone(run.Record.Logs), run.Output)
+	}
+	e.label(r)
+	replay.Result = *r
 	return replay, nil
 }
 
-// explainAbsence deals with a process that ended before it was ready for the run.
-func (p *Player) explainAbsence(ctx context.Context, replay *Replay, s recording.Subject, err error) error {
-	death := proc.AsDeath(err)
-	if death == nil {
-		return err
+// lead makes the run, a few times if that is not exact, until the finding recurs.
+func (replay *Replay) lead(ctx context.Context, s *pipeline.Session, e *expectation) (*pipeline.Outcome, error) {
+	attempts := inexactAttempts
+	if e.exact {
+		attempts = 1
 	}
-	tests, _, err := replay.Target.List(ctx, target.Selection{Run: target.Exactly(s.Test)}, search.DefaultTimeout)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s does not get as far as its tests: %w", s.Package, err)
-	case len(tests) == 0:
-		return fmt.Errorf("%s has no test %s", s.Package, s.Test)
+	o, began := &pipeline.Outcome{Input: e.subject.Input}, time.Now()
+	for replay.Finding == nil && o.Runs < attempts {
+		run, err := s.Replay(ctx, e.schedule, e.epoch)
+		if err != nil {
+			return nil, err
+		}
+		o.Runs++
+		o.Steps += int64(run.Steps)
+		replay.Run, replay.Finding = run, e.recurrence(run)
 	}
-	replay.Run = &search.Run{}
-	replay.Result.Verdict, replay.Result.Diverged = report.Inconclusive, 1
-	replay.Result.Message = fmt.Sprintf("diverged at step 1: %s no longer gets to its call number %d of package sched; %s", s.Name(), s.N, noProof)
-	return nil
+	o.Elapsed = time.Since(began)
+	replay.compare(o, e)
+	return o, nil
 }
 
-func judge(replay *Replay, e expectation) {
-	r, run := &replay.Result, replay.Run
-	step, diverged := e.divergence(run)
-	divergence := "the run is not the one that the seed was printed for"
-	if r.Diverged, r.Fingerprint = step, recording.Fingerprint(run.Fingerprint); step > 0 {
-		divergence = fmt.Sprintf("diverged at step %d%s", step, where(run, step))
-	}
+// compare completes the outcome with how the last run stands to the expectation.
+func (replay *Replay) compare(o *pipeline.Outcome, e *expectation) {
+	run, evidence := replay.Run, e.evidence
 	if replay.Finding == nil {
-		if i := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return !f.Doubtful() }); i >= 0 {
-			replay.Finding, e.severity = &run.Findings[i], ""
-			r.Notes = append(r.Notes, "this is not the failure that was recorded")
+		other := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return !f.Doubtful() })
+		if other >= 0 {
+			replay.Finding, evidence = &run.Findings[other], finding.Evidence{}
+			o.Notes = append(o.Notes, "this is not the failure that was recorded")
 		}
 	}
-	switch stopped := cmp.Or(run.Uncontrolled, run.Unfinished); {
+	step, diverged := e.divergence(run)
+	stopped := cmp.Or(run.Uncontrolled, run.Unfinished)
+	switch {
 	case replay.Finding != nil:
-		f := replay.Target.Describe(e.subject, replay.Finding, run)
-		if f.Severity = e.severity; f.Severity == "" && replay.Finding.Doubtful() && !replay.Finding.Stuck {
-			f.Severity = recording.Warning
+		o.Cases = []*triage.Case{{
+			Finding: *replay.Finding, Evidence: evidence, Effort: o.Effort, Run: run, Inexact: run.Inexact, Replayed: true, Diverged: diverged,
+		}}
+		if diverged {
+			o.Notes = append(o.Notes, describeDivergence(run, step))
 		}
-		f.Severity, f.Exact = cmp.Or(f.Severity, recording.Failure), !diverged && run.Inexact.Text == ""
-		if f.Reason = report.Remark(run.Inexact); diverged {
-			r.Notes = append(r.Notes, divergence)
-		}
-		r.Verdict, r.Findings = report.Fail, []report.Finding{f}
-		r.Lead(f)
 	case stopped.Text != "":
-		r.Verdict, r.Message = report.Inconclusive, "the run did not finish: "+report.Remark(stopped)
+		o.Inconclusive = model.Remark{Text: "the run did not finish: " + stopped.Text, At: stopped.At}
 	case diverged || run.Nested:
-		r.Verdict, r.Message = report.Inconclusive, divergence+", and the finding did not recur; "+noProof
-	default:
-		r.Verdict, r.Message = report.Pass, "the finding did not recur in this one schedule; "+noProof
+		o.Inconclusive.Text = describeDivergence(run, step) + ", and the finding did not recur; " + noProof
 	}
 }
 
-// where says what happened at a step, counted from 1.
-func where(run *search.Run, step int) string {
-	trace := &run.Trace
+// describeDivergence says what happened at a step, counted from 1. A seed cannot tell the step, which is then 0.
+func describeDivergence(run *runner.Run, step int) string {
+	if step == 0 {
+		return "the run is not the one that the seed was printed for"
+	}
+	text, trace := fmt.Sprintf("diverged at step %d", step), &run.Trace
 	if step > len(trace.Steps) {
-		return ""
+		return text
 	}
 	s := trace.Steps[step-1]
 	at := trace.Stacks[s.Stack].Site()
 	if at.File == "" {
-		return ""
+		return text
 	}
-	return fmt.Sprintf(" (%s: %s at %s)", report.Names(trace, nil)[s.Goroutine], model.OpName(s.Op), report.Location(at))
+	return fmt.Sprintf("%s (%s: %s at %s)", text, report.Names(trace, nil)[s.Goroutine], model.OpName(s.Op), report.Location(at))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/search"
 )
 
 // Explanation is a finding in words.
@@ -45,7 +44,7 @@ type explainer struct {
 }
 
 // Explain describes a finding and the run that shows it.
-func Explain(f *finding.Finding, run *search.Run, sources *Sources) *Explanation {
+func Explain(f *finding.Finding, run *model.Witness, sources *Sources) *Explanation {
 	x := &explainer{Sources: sources, finding: f, trace: &run.Trace, names: Names(&run.Trace, f.Parties)}
 	message := messageLines(sources.Scrub(f.Message))
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
@@ -129,7 +128,7 @@ func (x *explainer) name(p finding.Party) string {
 // drawMark is how rapid logs a value that it has drawn.
 const drawMark = "[rapid] draw "
 
-func (x *explainer) inputs(run *search.Run) (lines []string) {
+func (x *explainer) inputs(run *model.Witness) (lines []string) {
 	for _, log := range run.Record.Logs {
 		if _, drawn, ok := strings.Cut(log, drawMark); ok {
 			lines = append(lines, "input "+clip(x.Scrub(strings.Join(strings.Fields(drawn), " ")), 400))
@@ -139,7 +138,7 @@ func (x *explainer) inputs(run *search.Run) (lines []string) {
 }
 
 // printed returns the end of the run's other logs and of its output.
-func (x *explainer) printed(run *search.Run) []string {
+func (x *explainer) printed(run *model.Witness) []string {
 	const most = 12
 	var lines []string
 	for _, log := range run.Record.Logs {
@@ -148,7 +147,7 @@ func (x *explainer) printed(run *search.Run) []string {
 		}
 	}
 	output := run.Output
-	if run.Death != nil {
+	if run.Died {
 		output, _, _ = strings.Cut(output, "\ngoroutine ")
 		output, _, _ = strings.Cut(output, "\nruntime stack:")
 	}

@@ -80,11 +80,11 @@ func (b *Base) Rate() string {
 
 // Finding is one thing wrong with a test.
 type Finding struct {
-	Kind     finding.Kind `json:"kind"`
-	Severity string       `json:"severity"`
-	Message  string       `json:"message"`
-	Seed     string       `json:"seed"`
-	File     string       `json:"file"`
+	Kind     finding.Kind     `json:"kind"`
+	Severity finding.Severity `json:"severity"`
+	Message  string           `json:"message"`
+	Seed     string           `json:"seed"`
+	File     string           `json:"file"`
 
 	Subtest     string   `json:"subtest,omitempty"`
 	Functions   []string `json:"functions,omitempty"`
@@ -100,6 +100,9 @@ type Finding struct {
 	Report []string `json:"report,omitempty"`
 	Replay []string `json:"replay,omitempty"`
 }
+
+// Skipped makes the result that of a test which skipped itself.
+func (r *Result) Skipped() { r.Verdict, r.Message = Skip, "the test skipped itself" }
 
 // Lead makes the result's own fields describe f.
 func (r *Result) Lead(f Finding) {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 )
 
 // Printer writes results for people.
@@ -133,7 +135,7 @@ func (p *Printer) Finding(test string, f *Finding, failing bool) {
 		test += "/" + f.Subtest
 	}
 	word, colour, level := "FAIL", red, "error"
-	if f.Severity == "warning" && !failing {
+	if f.Severity == finding.Warning && !failing {
 		word, colour, level = "WARN", yellow, "warning"
 	}
 	p.coloured(colour, fmt.Sprintf("--- %s: %s: %s", word, test, Title(f)))

@@ -1,85 +1,45 @@
-// Package search makes many runs of one test, and turns what they show into confirmed, shrunk findings.
+// Package search makes many runs of one test, and tells a listener what they show.
+//
+// Schedules come from these, in turn: the known ones, then either every schedule (enumeration) or ten
+// runs that learn about the test (learning) and the numbered runs that aim by what those saw (series).
+//
+// A search remembers nothing once Run returns. After runner.ErrRestart the caller runs it again with a
+// new listener, and only the runner carries anything over.
 package search
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/proc"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
 )
 
-// The defaults of the command line and of package sched.
-const (
-	DefaultRuns    = 1000
-	DefaultTime    = 10 * time.Second
-	DefaultStall   = 100 * time.Millisecond
-	DefaultTimeout = time.Minute
-)
-
-// Config describes a search.
-type Config struct {
-	// Runs and Time are the budget. A zero lifts that limit; if both are zero, the defaults apply.
-	Runs int
-	Time time.Duration
-	// Thorough makes the default number of runs ten times as large.
-	Thorough bool
-	Seed     uint64
-	Strategy string
-	Stall    time.Duration
-	// Timeout bounds the real time of one run.
-	Timeout time.Duration
-	// Shard is this search's part of the runs, from 0, out of Shards.
-	Shard, Shards int
-	// First holds schedules to run before any other.
-	First []Known
-	Input []byte
-	// Logs asks for the logs of one run, even if none fails.
-	Logs bool
-	// Rough leaves findings unconfirmed and unshrunk.
-	Rough bool
-	// Count goes on after a failure, and only counts the runs in which each finding occurs.
-	Count bool
-	// Unreduced makes an exhaustive search try every order of steps, as a reference for tests.
-	Unreduced bool
-	// Progress, if set, is told the number of runs made so far.
-	Progress func(runs int)
+// Listener decides what findings mean, and when there have been enough.
+type Listener interface {
+	// Hear is told of runs in their order, however many workers made them. It misses only runs that
+	// repeat what an earlier one showed. The time that it takes is not taken from the budget.
+	Hear(*Sighting) (enough bool, err error)
+	// IsNews reports whether workers should stop so that Hear can be told of f. Several goroutines may
+	// call it at once, but none during Hear.
+	IsNews(f *finding.Finding) bool
 }
 
-// Known is a schedule that has failed before, or one close to it.
-type Known struct {
+// Sighting is what one run showed, unconfirmed, and how to make that run again.
+type Sighting struct {
+	wire.Facts
 	Schedule model.Schedule
 	Epoch    int64
-	// File is its recording, if it has one, and Expected what that expects.
-	File     string
-	Expected Expected
-}
-
-// Result is what a search found.
-type Result struct {
-	// Findings has the gravest first.
-	Findings []*Found
-	Effort
-	Observed []string
-	Logs     []string
-	// Hits counts the runs that had each finding, by key, under Config.Count.
-	Hits            map[string]int
-	Skipped, Nested bool
-	// Inconclusive says why the test could not be explored.
-	Inconclusive model.Remark
-	// Slow adds that a run was still taking steps when its time was up.
-	Slow bool
-	// Exhaustive says that every schedule was covered. If an exhaustive search did not, Uncovered
-	// says why, and OutOfBudget whether more runs would have helped.
-	Exhaustive, OutOfBudget bool
-	Uncovered               string
-	// Interrupted says that the context ended the search.
-	Interrupted bool
-	// Isolated says why each run had a process of its own, if it did.
-	Isolated string
-	Inexact  model.Remark
-	Notes    []string
+	// Known is set if the schedule is one of Config.First.
+	Known *model.Known
+	// Output is what the run wrote, unless it was one of a batch.
+	Output string
+	// Status is that of the search, this run included.
+	Status Status
 }
 
 // Effort measures a search, or its part up to a finding.
@@ -89,83 +49,89 @@ type Effort struct {
 	Elapsed time.Duration
 }
 
-// Slots limits how many workers are busy at once, across searches.
-type Slots chan struct{}
-
-// Acquire waits for a slot.
-func (s Slots) Acquire(ctx context.Context) error {
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+// Status is how far a search has come, and what it has learned about the test.
+type Status struct {
+	Effort
+	Series model.Search
+	// Slowest is the longest that a single run has taken.
+	Slowest time.Duration
+	// Inexact says why some run may not repeat.
+	Inexact model.Remark
 }
 
-func (s Slots) tryAcquire() bool {
-	select {
-	case s <- struct{}{}:
-		return true
-	default:
-		return false
-	}
+// Schedule returns the schedule of the run with this number. Run 0 follows the default policy.
+func (s *Status) Schedule(number int) model.Schedule {
+	var schedule model.Schedule
+	strategy.Derive(&schedule, &s.Series, number)
+	return schedule
 }
 
-// Release gives a slot back.
-func (s Slots) Release() { <-s }
-
-// Session holds the workers of one test, for one search or several.
-type Session struct {
-	program *proc.Program
-	// slots lends workers beyond the first, for which the caller holds a slot.
-	slots Slots
-	lanes []*lane
-	// isolated says why each run needs a fresh process, and alone that only one may run at a time.
-	isolated string
-	alone    bool
-	probed   bool
+// Result is all that a search has to say, findings aside.
+type Result struct {
+	Status
+	Logs []string
+	// Skipped says that the test skipped itself, and Nested that it calls package sched.
+	Skipped, Nested bool
+	// Inconclusive says why the test could not be explored.
+	Inconclusive model.Remark
+	// Slow adds that a run was still taking steps when its time was up.
+	Slow bool
+	// Exhaustive says that every schedule was covered. If an exhaustive search did not, Uncovered
+	// says why, and OutOfBudget whether more runs would have helped.
+	Exhaustive, OutOfBudget bool
+	Uncovered               string
+	Notes                   []string
 }
 
-// NewSession starts no process yet.
-func NewSession(program *proc.Program, slots Slots) *Session {
-	return &Session{program: program, slots: slots, lanes: []*lane{{}}}
+// search is one call of Run.
+type search struct {
+	ctx      context.Context
+	runner   *runner.Runner
+	config   Config
+	listener Listener
+	budget   budget
+	result   Result
+	// kills counts the workers that something outside has killed.
+	kills int
+	// leftovers says that a run had findings, and so may have left goroutines in its process.
+	leftovers bool
+	// done says that no further run is needed.
+	done bool
 }
 
-// Close ends the workers.
-func (s *Session) Close() {
-	for _, l := range s.lanes {
-		l.close()
-	}
-}
-
-// errRestart starts a search again, now that its session knows more about the test.
-var errRestart = errors.New("restart")
-
-// Search explores the test. Its error is about racerepro or the machine, never about the test.
-func (s *Session) Search(ctx context.Context, config Config) (*Result, error) {
-	if config.Timeout == 0 {
-		config.Timeout = DefaultTimeout
-	}
+// Run explores the test. With an error, the result covers the runs up to it.
+func Run(ctx context.Context, r *runner.Runner, config Config, listener Listener) (Result, error) {
+	defer r.GiveBack()
 	config.Shards = max(config.Shards, 1)
-	defaulted := config.Runs == 0 && config.Time == 0
-	if defaulted {
-		config.Runs, config.Time = DefaultRuns, DefaultTime
-		if config.Thorough {
-			config.Runs *= 10
-		}
-	}
-	for {
-		x := &exploration{Session: s, Config: config, ctx: ctx, began: time.Now(), defaulted: defaulted}
-		err := x.run()
-		x.returnSlots()
-		switch {
-		case ctx.Err() != nil:
-			x.result.Interrupted = true
-		case errors.Is(err, errRestart):
-			continue
-		case err != nil:
-			return nil, err
-		}
-		return x.conclude(), nil
-	}
+	s := &search{ctx: ctx, runner: r, config: config, listener: listener, budget: newBudget(&config)}
+	s.result.Series = model.Search{Strategy: config.Strategy, Seed: config.Seed, Stall: int64(config.Stall)}
+	err := s.explore()
+	s.result.Status = s.status()
+	return s.result, err
 }
+
+func (s *search) explore() error {
+	if err := s.drain(&known{search: s, left: s.config.First}); err != nil {
+		return err
+	}
+	if s.config.Strategy == model.Exhaustive {
+		return s.drain(newEnumeration(s))
+	}
+	if err := s.drain(&learning{search: s}); err != nil {
+		return err
+	}
+	return s.runSeries()
+}
+
+func (s *search) status() Status {
+	status := s.result.Status
+	status.Elapsed, status.Slowest = s.budget.elapsed(), s.budget.slowest
+	return status
+}
+
+func (s *search) note(format string, args ...any) {
+	s.result.Notes = append(s.result.Notes, fmt.Sprintf(format, args...))
+}
+
+// owns reports whether the run with this number belongs to this shard.
+func (s *search) owns(number int) bool { return number%s.config.Shards == s.config.Shard }

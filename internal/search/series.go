@@ -1,63 +1,36 @@
 package search
 
-// The bulk of a search: numbered runs, shared among workers and accounted for in order, so that the
-// result does not depend on how many workers there are.
+// The bulk of a search: numbered runs, shared among workers.
+//
+// Workers make runs in rounds, in whatever order they get to them. The search then accounts for a round
+// in the order of the runs' numbers, and drops what lies beyond a gap. So the result does not depend on
+// how many workers there are.
+//
+// For example, one worker claims runs 10-59 and another 60-109. The second fails at 61, and the first
+// at 40. The listener hears of 40, has had enough, and never hears of 61.
 
 import (
-	"sync"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
-	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
 )
 
-const (
-	// A batch is long enough to hide the cost of a message, and short enough to waste little after a finding.
-	shortestBatch, longestBatch = 10 * time.Millisecond, 50 * time.Millisecond
-	roundTime                   = time.Second
-)
-
-// batch is the answer to a job of count runs, the first of which has the number first.
-type batch struct {
-	first int
-	answer
-}
-
-// claim is a span of runs, and the batches that it took to make them.
-type claim struct {
-	batches []batch
-	err     error
-	// complete is false if the lane stopped early. No later claim then counts.
-	complete bool
-}
-
-// round is the work that lanes share until something needs attention.
-type round struct {
-	sync.Mutex
-	claims []*claim
-	next   int
-	pace   time.Duration
-	halted bool
-	ends   time.Time
-}
-
-func (x *exploration) runSeries() error {
+func (s *search) runSeries() error {
 	next := strategy.LearningRuns
-	for !x.owns(next) {
+	for !s.owns(next) {
 		next++
 	}
-	for !x.done && (x.Runs == 0 || next < x.Runs) && !x.outOfTime() && !x.pointless(next) {
-		x.borrowSlots(next)
-		r := &round{next: next, pace: x.pace, ends: time.Now().Add(roundTime)}
-		var lanes sync.WaitGroup
-		for _, l := range x.lanes[:1+x.borrowed] {
-			lanes.Go(func() { x.work(r, l) })
+	for !s.done && s.budget.allows(next) {
+		if s.pointless(next) {
+			s.note("stopped early: no run offered any choice")
+			return nil
 		}
-		lanes.Wait()
-		x.pace = r.pace
+		s.borrowLanes(next)
 		var err error
-		if next, err = x.settle(r, next); err != nil {
+		next, err = s.settle(s.playRound(next), next)
+		if err != nil {
 			return err
 		}
 	}
@@ -65,145 +38,90 @@ func (x *exploration) runSeries() error {
 }
 
 // pointless reports whether the default budget would go on repeating a slow test that has only one schedule.
-func (x *exploration) pointless(next int) bool {
-	p := &x.series.Profile
-	if !x.defaulted || p.Steps > 0 || p.Chooses || x.remaining(next) < time.Second {
-		return false
-	}
-	x.note("stopped early: no run offered any choice")
-	return true
+func (s *search) pointless(next int) bool {
+	profile := &s.result.Series.Profile
+	offersChoice := profile.Steps > 0 || profile.Chooses
+	return s.budget.defaulted && !offersChoice && s.budget.remaining(next, s.config.Shards) >= time.Second
 }
 
-func (x *exploration) remaining(next int) time.Duration {
-	if x.Runs == 0 {
-		return x.Time - x.elapsed()
-	}
-	return time.Duration(min((x.Runs-next)/x.Shards, 1<<24)) * x.pace
-}
-
-// borrowSlots adds lanes while there is enough work to pay for starting their workers.
-func (x *exploration) borrowSlots(next int) {
+// borrowLanes adds lanes while there is enough work to pay for starting their workers.
+func (s *search) borrowLanes(next int) {
 	const worthwhile = 30 * time.Millisecond
-	for !x.alone && x.remaining(next) > worthwhile*time.Duration(1+x.borrowed) && x.slots.tryAcquire() {
-		if x.borrowed++; len(x.lanes) <= x.borrowed {
-			x.lanes = append(x.lanes, &lane{})
+	for s.budget.remaining(next, s.config.Shards) > worthwhile*time.Duration(len(s.runner.Lanes())) {
+		if !s.runner.Borrow() {
+			return
 		}
 	}
 }
 
-func (x *exploration) returnSlots() {
-	for ; x.borrowed > 0; x.borrowed-- {
-		x.slots.Release()
-	}
-}
-
-// take claims the next runs, or returns nil.
-func (x *exploration) take(r *round) (c *claim, first, count int) {
-	r.Lock()
-	defer r.Unlock()
-	if r.halted || x.Runs > 0 && r.next >= x.Runs || x.outOfTime() || len(r.claims) > 0 && time.Now().After(r.ends) {
-		return nil, 0, 0
-	}
-	if count = 1; x.isolated == "" {
-		batchTime := min(max(x.elapsed()/16, shortestBatch), longestBatch)
-		count = max(int(batchTime/max(r.pace, time.Microsecond)), 1)
-	}
-	if x.Runs > 0 {
-		count = min(count, (x.Runs-r.next+x.Shards-1)/x.Shards)
-	}
-	c, first = &claim{}, r.next
-	r.claims, r.next = append(r.claims, c), r.next+count*x.Shards
-	return c, first, count
-}
-
-func (x *exploration) work(r *round, l *lane) {
-	for c, first, count := x.take(r); c != nil; c, first, count = x.take(r) {
-		for urgent := false; count > 0 && !urgent; {
-			job := &wire.Job{Search: x.series, First: first, Stride: x.Shards, Count: count, Input: x.Input, Limit: int64(x.limit()), Counting: x.Count}
-			began := time.Now()
-			a, err := x.do(l, job, 0)
-			c.err, urgent = err, err != nil || a.death != nil
-			if err == nil {
-				c.batches = append(c.batches, batch{first, a})
-			}
-			r.Lock()
-			if !urgent {
-				first, count = first+a.Runs*x.Shards, count-a.Runs
-				r.pace = (r.pace + 3*time.Since(began)/time.Duration(a.Runs)) / 4
-				urgent = x.needsAttention(a.News)
-			}
-			r.halted = r.halted || urgent
-			r.Unlock()
-		}
-		c.complete = count == 0
-	}
-}
-
-// settle accounts for a round, and returns the number of the first run that it did not make.
-func (x *exploration) settle(r *round, next int) (int, error) {
+// settle accounts for a round that began at next, and returns the number of the first run still to make.
+func (s *search) settle(r *round, next int) (int, error) {
 	for _, c := range r.claims {
 		for _, b := range c.batches {
-			if b.death != nil {
-				return x.afterDeath(b, r.next)
+			if b.Death != nil {
+				return s.afterDeath(b, r.next)
 			}
-			if err := x.accountBatch(b); err != nil || x.done {
+			if err := s.accountBatch(b); err != nil || s.done {
 				return 0, err
 			}
-			next = b.first + b.Runs*x.Shards
+			next = b.first + b.Runs*s.config.Shards
 		}
-		if c.err != nil || !c.complete {
+		if c.err != nil || c.left > 0 {
 			return next, c.err
 		}
 	}
 	return next, nil
 }
 
-func (x *exploration) accountBatch(b batch) error {
-	runs, steps := 0, int64(0)
-	for i := range b.News {
-		news := &b.News[i]
-		x.advance(news.Runs-1-runs, 0)
-		if err := x.heed(&news.Facts); err != nil || x.done {
-			return err
-		}
-		x.advance(1, news.Steps-steps)
-		runs, steps = news.Runs, news.Steps
-		from := source{schedule: x.derive(b.first + (news.Runs-1)*x.Shards), epoch: b.epoch}
+func (s *search) accountBatch(b batch) error {
+	runs, steps := 0, int64(0) // of the batch, so far
+	for _, news := range b.News {
+		s.count(news.Runs-1-runs, 0)
+		number := b.first + (news.Runs-1)*s.config.Shards
+		seen := &Sighting{Facts: news.Facts, Schedule: s.result.Schedule(number), Epoch: b.Epoch}
 		if b.Runs == 1 {
-			from.output = b.output
+			seen.Output = b.Output
 		}
-		if err := x.consider(from, &news.Facts); err != nil || x.done {
+		if err := s.account(seen, news.Steps-steps); err != nil || s.done {
 			return err
 		}
+		runs, steps = news.Runs, news.Steps
 	}
-	x.advance(b.Runs-runs, b.Steps-steps)
+	s.count(b.Runs-runs, b.Steps-steps)
 	return nil
 }
 
-// afterDeath makes the runs of a lost batch one at a time, to learn which of them is to blame.
-func (x *exploration) afterDeath(b batch, end int) (int, error) {
-	if x.replaced(b.answer) {
+// afterDeath finds out which run of a lost batch is to blame. It returns the number to go on from.
+func (s *search) afterDeath(b batch, end int) (int, error) {
+	if s.blamesMachine(b.Death) {
+		s.noteKill()
 		return b.first, nil
 	}
-	number := b.first
-	for ; number < end && !x.done; number += x.Shards {
-		schedule := x.derive(number)
-		run, err := x.once(schedule, wire.Bare)
-		if err != nil {
-			return 0, err
-		}
-		if err := x.account(source{schedule: schedule, epoch: run.Epoch, output: run.Output}, run); err != nil || run.Death != nil {
-			return number + x.Shards, err
-		}
+	again := &retrial{search: s, number: b.first, end: end}
+	if err := s.drain(again); err != nil || again.died || s.done {
+		return again.number, err
 	}
-	if x.done {
-		return number, nil
+	if err := s.runner.Isolate("a process that had made several runs ended: " + b.Death.Reason); err != nil {
+		return 0, err
 	}
-	if x.isolated == "" {
-		x.isolate("a process that had made several runs ended: " + b.death.Reason)
-		return 0, errRestart
-	}
-	x.result.Inconclusive = model.Remark{Text: "a run ended its process, but not when it was repeated: " + b.death.Reason, At: b.death.Stack.Site()}
-	x.done = true
-	return number, nil
+	s.result.Inconclusive = model.Remark{Text: "a run ended its process, but not when it was repeated: " + b.Death.Reason, At: b.Death.Stack.Site()}
+	s.done = true
+	return again.number, nil
+}
+
+// retrial is the source of the runs from number up to end, one at a time, until one kills its worker.
+type retrial struct {
+	*search
+	number, end int
+	died        bool
+}
+
+func (r *retrial) Next() (trial, bool) {
+	return trial{schedule: r.result.Schedule(r.number)}, r.number < r.end && !r.died
+}
+
+func (r *retrial) Learn(run *runner.Run) error {
+	r.number += r.config.Shards
+	r.died = run.Death != nil
+	return nil
 }

@@ -35,9 +35,9 @@ func Shrink(ctx context.Context, start model.Record, try Try) model.Record {
 		for i := range segments {
 			segments[i].Stalls = 0
 		}
-		s.attempt(segments, Choices(&start))
+		s.attempt(segments, start.Choices())
 	}
-	s.holdAtGaps(start.Gaps, Choices(&start))
+	s.holdAtGaps(start.Gaps, start.Choices())
 	for gains := -1; gains != s.gains && !s.late(); {
 		gains = s.gains
 		s.dropStalls()
@@ -78,12 +78,7 @@ func (s *shrinker) accept(record model.Record, fails bool) bool {
 }
 
 func (s *shrinker) attemptSegments(segments []model.Segment) bool {
-	return !s.late() && s.attempt(segments, Choices(&s.best))
-}
-
-// Choices returns the departures of a run that are not about who runs.
-func Choices(r *model.Record) []model.Departure {
-	return slices.DeleteFunc(slices.Clone(r.Departures), func(d model.Departure) bool { return d.Pick == 0 })
+	return !s.late() && s.attempt(segments, s.best.Choices())
 }
 
 // chunks calls edit on ever smaller spans of a list, whose length changes as edits succeed.
@@ -109,7 +104,7 @@ func (s *shrinker) dropStalls() {
 		for _, i := range stalling()[from:to] {
 			segments[i].Stalls = 0
 		}
-		s.attempt(segments, Choices(&s.best))
+		s.attempt(segments, s.best.Choices())
 	})
 	for i := 0; i < len(s.best.Segments); i++ {
 		if segments := s.best.Segments; segments[i].Stalls > 1 {
@@ -123,7 +118,7 @@ func (s *shrinker) dropStalls() {
 
 // truncate looks for the point after which the default policy will do.
 func (s *shrinker) truncate() {
-	segments, choices := s.best.Segments, Choices(&s.best)
+	segments, choices := s.best.Segments, s.best.Choices()
 	for low, high := 0, len(segments); low < high && !s.late(); {
 		middle := (low + high) / 2
 		record, fails := s.try(model.Plan, segments[:middle], choices)
@@ -139,8 +134,8 @@ func (s *shrinker) truncate() {
 }
 
 func (s *shrinker) dropChoices() {
-	s.chunks(func() int { return len(Choices(&s.best)) }, func(from, to int) {
-		s.attempt(s.best.Segments, slices.Delete(Choices(&s.best), from, to))
+	s.chunks(func() int { return len(s.best.Choices()) }, func(from, to int) {
+		s.attempt(s.best.Segments, slices.Delete(s.best.Choices(), from, to))
 	})
 }
 

@@ -8,27 +8,26 @@ import (
 	"slices"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/handover"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/target"
 )
 
 // handOver runs the test once, plainly, and gathers the results of the searches that it leads.
-func (s *Suite) handOver(ctx context.Context, t *target.Target, subject recording.Subject, onlyExplore bool) (*report.Result, error) {
-	s.Status(t.ImportPath, subject.Test+": exploring through package sched")
-	// The searches stop before this deadline, so it must leave room for any budget that was asked for.
-	const usual, mostCalls = 10 * time.Minute, 50
-	own, o := *t, s.Overrides
-	if own.Deadline = max(t.Deadline, usual+mostCalls*min(o.Time, 1000*time.Hour)); o.Runs > 0 && o.Time == 0 {
-		own.Deadline = max(own.Deadline, 24*time.Hour)
-	}
-	h := &target.Handover{Target: t, Overrides: o, DefaultSeed: s.DefaultSeed, Output: s.Output, Parallel: s.Parallel, SkipFind: onlyExplore}
-	env, err := h.Offer()
+func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*report.Result, error) {
+	t, o := p.Pipeline.Target, p.Options
+	o.Status(t.ImportPath, subject.Test+": exploring through package sched")
+	defer o.Status(t.ImportPath, "")
+	terms := &handover.Terms{Target: t, Overrides: o.Overrides, DefaultSeed: o.DefaultSeed, Output: o.Output, Parallel: o.Parallel, SkipFind: o.IgnoreFind}
+	env, err := terms.Offer()
 	if err != nil {
 		return nil, err
 	}
-	run, runErr := own.Program(subject).Plain(ctx, own.Deadline+time.Minute, env)
-	calls, err := h.Answers()
+	leader := *t
+	leader.Deadline = max(t.Deadline, roomFor(o.Overrides))
+	run, runErr := leader.Program(subject).Plain(ctx, leader.Deadline+time.Minute, env)
+	calls, err := terms.Answers()
 	if err != nil {
 		return nil, err
 	}
@@ -37,16 +36,26 @@ func (s *Suite) handOver(ctx context.Context, t *target.Target, subject recordin
 	case r.Verdict == report.Fail:
 	case runErr != nil:
 		r.Verdict, r.Message = report.Inconclusive, "interrupted"
-	case onlyExplore && len(calls) == 0, run.Skipped:
-		r.Verdict, r.Message = report.Skip, "the test skipped itself"
-	case !run.Passed && !onlyExplore && problems == nil && r.Verdict != report.Inconclusive:
-		failPlainly(r, t, run, own.Deadline)
+	case o.IgnoreFind && len(calls) == 0, run.Skipped:
+		r.Skipped()
+	case !run.Passed && !o.IgnoreFind && problems == nil && r.Verdict != report.Inconclusive:
+		p.Pipeline.FailPlainly(r, run, leader.Deadline)
 	}
 	return r, errors.Join(problems, runErr)
 }
 
+// roomFor returns a deadline for the whole test. Its searches stop before that, so it must leave room
+// for any budget that was asked for.
+func roomFor(o pipeline.Overrides) time.Duration {
+	const usual, mostCalls = 10 * time.Minute, 50
+	if o.Runs > 0 && o.Time == 0 {
+		return 24 * time.Hour
+	}
+	return usual + mostCalls*min(o.Time, 1000*time.Hour)
+}
+
 // combine makes one result of several calls: that of the gravest, with the findings of all.
-func combine(subject recording.Subject, calls []target.CallResult) (*report.Result, error) {
+func combine(subject recording.Subject, calls []handover.CallResult) (*report.Result, error) {
 	gravity := []string{report.Skip, report.Pass, report.Warn, report.Inconclusive, report.Fail}
 	r := &report.Result{Package: subject.Package, Test: subject.Test, Verdict: report.Pass, Findings: []report.Finding{}, Exhaustive: len(calls) > 0}
 	var problems []error

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/target"
 )
 
@@ -26,15 +26,25 @@ type Options struct {
 	Build    build.Options
 	target.Selection
 	Args []string
-	target.Overrides
+	pipeline.Overrides
 	// DefaultSeed applies unless Overrides has a seed.
 	DefaultSeed uint64
-	Output      target.Output
+	Output      pipeline.Output
 	Parallel    int
 	// Thorough raises the default number of runs.
 	Thorough bool
+	// IgnoreFind makes a test that calls package sched count only for what sched.Explore and prop.Check find.
+	IgnoreFind bool
 	// Status is told what one of the activities in progress is doing, or "" when that has ended.
 	Status func(activity, text string)
+}
+
+// Config returns the search that the options ask for.
+func (o *Options) Config() pipeline.Config {
+	config := pipeline.DefaultConfig(o.DefaultSeed)
+	config.Thorough = o.Thorough
+	o.Apply(&config)
+	return config
 }
 
 // Event is one test's result, or the end of a package.
@@ -59,12 +69,12 @@ type Suite struct {
 	Toolchain *build.Toolchain
 	Packages  []build.Package
 	scratch   string
-	slots     search.Slots
+	slots     runner.Slots
 }
 
 // Open finds the toolchain and the packages. Close must follow.
 func Open(ctx context.Context, o Options) (*Suite, error) {
-	s := &Suite{Options: o, slots: make(search.Slots, o.Parallel)}
+	s := &Suite{Options: o, slots: make(runner.Slots, o.Parallel)}
 	var err error
 	if s.Toolchain, err = build.Find(ctx, o.Dir, append(os.Environ(), o.Env...)); err != nil {
 		return nil, err
@@ -91,6 +101,9 @@ func (s *Suite) Compile(ctx context.Context, p build.Package) (*target.Target, e
 	}
 	return t, err
 }
+
+// Occupy takes a slot of an idle suite for good, for a caller that runs tests itself. Explore takes its own.
+func (s *Suite) Occupy() { s.slots <- struct{}{} }
 
 // ErrNoTests says that the flags select nothing.
 var ErrNoTests = errors.New("no test matches")
@@ -145,22 +158,14 @@ func (s *Suite) prepare(ctx context.Context, p build.Package, out *stream) *targ
 
 func (s *Suite) explorePackage(ctx context.Context, t *target.Target, out *stream) {
 	defer out.close()
-	defer s.Status(t.ImportPath, "")
 	began := time.Now()
-	tests, others, broken, err := s.List(ctx, t)
-	if broken != nil {
-		out.send(Event{Test: broken})
-	}
-	for i, name := range slices.Concat(tests, others) {
+	p, err := s.List(ctx, t)
+	for _, name := range p.Names() {
 		if ctx.Err() != nil {
 			return
 		}
 		var event Event
-		if i < len(tests) {
-			event.Test, event.Err = s.Test(ctx, t, name, false)
-		} else {
-			event.Test, event.Err = s.Plainly(ctx, t, name)
-		}
+		event.Test, event.Err = p.Test(ctx, name)
 		if errors.Is(event.Err, context.Canceled) {
 			event.Err = nil
 		}

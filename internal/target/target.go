@@ -1,5 +1,4 @@
-// Package target is one package's hooked test binary: how to run a test in it, and how to report
-// and keep what a search finds there. The command line and package sched share it.
+// Package target is one package's hooked test binary: how to list its tests, and how to run one.
 package target
 
 import (
@@ -87,7 +86,7 @@ func (t *Target) Subject(name string, s Selection) recording.Subject {
 
 // Program returns what runs the subject.
 func (t *Target) Program(s recording.Subject) *proc.Program {
-	p := t.program(Selection{Run: runPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
+	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
 	p.Setup.Test = s.Test
 	if s.N > 0 {
 		p.Setup.Call = wire.Call{Test: s.Name(), N: s.N}
@@ -98,7 +97,8 @@ func (t *Target) Program(s recording.Subject) *proc.Program {
 	return p
 }
 
-func runPattern(s recording.Subject) string { return cmp.Or(s.Run, Exactly(s.Name())) }
+// RunPattern returns the value of -run that selects the subject.
+func RunPattern(s recording.Subject) string { return cmp.Or(s.Run, Exactly(s.Name())) }
 
 func (t *Target) program(s Selection) *proc.Program {
 	const goTestTimeout = 10 * time.Minute

@@ -44,8 +44,8 @@ func Run(ctx context.Context, revision string, o suite.Options) (*Review, error)
 		return nil, err
 	}
 	v := &verifier{checkout: c, review: Review{Revision: revision, Commit: c.commit, Seed: o.DefaultSeed}}
-	o.Output.Cache, o.Thorough = true, true
-	if v.now, err = suite.Open(ctx, o); err != nil {
+	o.Output.Cache, o.Thorough, o.IgnoreFind = true, true, true
+	if v.now, err = open(ctx, o); err != nil {
 		return nil, err
 	}
 	defer v.now.Close()
@@ -74,6 +74,16 @@ func Run(ctx context.Context, revision string, o suite.Options) (*Review, error)
 	return &v.review, nil
 }
 
+// open returns a suite whose tests will be run one at a time.
+func open(ctx context.Context, o suite.Options) (*suite.Suite, error) {
+	s, err := suite.Open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	s.Occupy()
+	return s, nil
+}
+
 func (v *verifier) openBase(ctx context.Context, o suite.Options) (err error) {
 	o.Status("build", "checking out the base")
 	defer o.Status("build", "")
@@ -96,41 +106,42 @@ func (v *verifier) openBase(ctx context.Context, o suite.Options) (err error) {
 		status(activity, text)
 	}
 	o.Dir, o.Patterns, o.Output.Dir = v.checkout.path(o.Dir), nil, filepath.Join(o.Output.Dir, "base")
-	v.base, err = suite.Open(ctx, o)
+	v.base, err = open(ctx, o)
 	return err
 }
 
 func (v *verifier) comparePackage(ctx context.Context, p build.Package) error {
-	now, base := side{suite: v.now}, side{suite: v.base}
-	var err error
-	if now.target, err = v.now.Compile(ctx, p); err != nil {
+	built, err := v.now.Compile(ctx, p)
+	if err != nil {
 		return err
 	}
-	defer now.target.Remove()
-	if err := now.list(ctx); err != nil || len(now.names()) == 0 {
+	defer built.Remove()
+	now, err := v.now.List(ctx, built)
+	if err != nil || len(now.Names()) == 0 {
 		return err
 	}
-	var note string
-	if base.target, note, err = v.buildBase(ctx, p); err != nil {
+	builtBase, note, err := v.buildBase(ctx, p)
+	if err != nil {
 		return err
 	}
-	if base.target != nil {
-		defer base.target.Remove()
-		if err := base.list(ctx); err != nil {
+	base := &suite.Package{}
+	if builtBase != nil {
+		defer builtBase.Remove()
+		if base, err = v.base.List(ctx, builtBase); err != nil {
 			return err
 		}
 	}
 	if note != "" {
 		v.review.Notes = append(v.review.Notes, note)
 	}
-	names := now.names()
-	for _, name := range base.names() {
+	names := now.Names()
+	for _, name := range base.Names() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	for _, name := range names {
-		c := comparison{base: base, now: now, name: name}
+		c := comparison{base: side{base}, now: side{now}, name: name}
 		r, err := c.run(ctx)
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())

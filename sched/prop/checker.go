@@ -14,15 +14,16 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/racerepro/racerepro/internal/explore"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/triage"
 )
 
 const runsPerInput = 100
 
 type checker struct {
-	*explore.Search
+	*pipeline.Session
 	ctx      context.Context
 	name     string
 	property func(*rapid.T) func(*testing.T)
@@ -31,17 +32,17 @@ type checker struct {
 	budget time.Duration
 	ends   time.Time
 
-	total    search.Result
+	total    pipeline.Outcome
 	explored int
 	fails    map[string]bool
 	// failure is the finding of the smallest input so far, and warned an input with only allowed warnings.
-	failure       *search.Found
+	failure       *triage.Case
 	input, warned []byte
 	err           error
 }
 
-func newChecker(ctx context.Context, s *explore.Search, name string, property func(*rapid.T) func(*testing.T)) *checker {
-	c := &checker{Search: s, ctx: ctx, name: name, property: property, budget: s.Config.Time, fails: map[string]bool{}}
+func newChecker(ctx context.Context, s *pipeline.Session, name string, property func(*rapid.T) func(*testing.T)) *checker {
+	c := &checker{Session: s, ctx: ctx, name: name, property: property, budget: s.Config.Time, fails: map[string]bool{}}
 	c.streams.seed = s.Config.Seed
 	if s.Config.Runs == 0 && c.budget == 0 {
 		c.budget = search.DefaultTime
@@ -52,13 +53,13 @@ func newChecker(ctx context.Context, s *explore.Search, name string, property fu
 	return c
 }
 
-func (c *checker) check() (*search.Result, []byte, error) {
+func (c *checker) check() (*pipeline.Outcome, error) {
 	for _, saved := range c.Saved {
 		config := c.Config
-		config.First, config.Input, config.Runs, config.Time = []search.Known{saved.Known}, saved.Input, 1, 0
-		found, err := c.Session.Search(c.ctx, config)
-		if err != nil || slices.ContainsFunc(found.Findings, c.Fails) {
-			return found, saved.Input, err
+		config.First, config.Input, config.Runs, config.Time = []model.Known{saved.Known}, saved.Input, 1, 0
+		found, err := c.Search(c.ctx, config)
+		if err != nil || slices.ContainsFunc(found.Cases, c.Fails) {
+			return found, err
 		}
 		c.total.Notes = append(c.total.Notes, found.Notes...)
 	}
@@ -71,37 +72,37 @@ func (c *checker) check() (*search.Result, []byte, error) {
 	<-done
 	switch {
 	case c.err != nil:
-		return nil, nil, c.err
+		return nil, c.err
 	case c.failure != nil:
-		return c.confirm(c.input, []search.Known{{Schedule: c.failure.Original}})
+		return c.confirm(c.input, []model.Known{{Schedule: c.failure.Original}})
 	case c.warned != nil:
 		return c.confirm(c.warned, nil)
 	}
 	if c.total.Inconclusive.Text == "" {
 		c.total.Notes = append(c.total.Notes, fmt.Sprintf("the runs were spread over %d inputs", c.explored))
 	}
-	return &c.total, nil, nil
+	return &c.total, nil
 }
 
 // confirm searches the final input in full, which shrinks its schedule.
-func (c *checker) confirm(input []byte, first []search.Known) (*search.Result, []byte, error) {
+func (c *checker) confirm(input []byte, first []model.Known) (*pipeline.Outcome, error) {
 	config := c.config(input)
 	config.First, config.Rough, config.Time = first, false, max(c.budget, time.Second)
-	found, err := c.Session.Search(c.ctx, config)
+	found, err := c.Search(c.ctx, config)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if c.failure != nil && len(found.Findings) == 0 && !found.Interrupted {
+	if c.failure != nil && len(found.Cases) == 0 && !found.Interrupted {
 		found.Inconclusive.Text = "an input failed once, and never again: " + c.failure.Message
 	}
-	for _, f := range found.Findings {
+	for _, f := range found.Cases {
 		f.Effort = c.total.Effort
 	}
 	found.Effort, found.Exhaustive, found.Notes = c.total.Effort, false, append(c.total.Notes, found.Notes...)
-	return found, input, nil
+	return found, nil
 }
 
-func (c *checker) config(input []byte) search.Config {
+func (c *checker) config(input []byte) pipeline.Config {
 	config := c.Config
 	config.Input, config.Rough, config.Time = input, true, 0
 	if config.Seed += uint64(len(c.fails)); c.budget > 0 {
@@ -137,11 +138,11 @@ func (c *checker) try(draws *rapid.T) {
 
 // explore reports whether an input fails, in the same way as any earlier one.
 func (c *checker) explore(input []byte) bool {
-	found, err := c.Session.Search(c.ctx, c.config(input))
+	found, err := c.Search(c.ctx, c.config(input))
 	if err != nil {
 		c.stop(err)
 	}
-	i := slices.IndexFunc(found.Findings, func(f *search.Found) bool {
+	i := slices.IndexFunc(found.Cases, func(f *triage.Case) bool {
 		return c.Fails(f) && (c.failure == nil || f.Key() == c.failure.Key())
 	})
 	if c.failure == nil {
@@ -151,7 +152,7 @@ func (c *checker) explore(input []byte) bool {
 		if c.failure == nil {
 			c.ends = time.Now().Add(c.budget)
 		}
-		c.failure, c.input = found.Findings[i], input
+		c.failure, c.input = found.Cases[i], input
 	}
 	if found.Interrupted {
 		c.stop(nil)
@@ -159,12 +160,12 @@ func (c *checker) explore(input []byte) bool {
 	return i >= 0
 }
 
-func (c *checker) account(input []byte, found *search.Result, fails bool) {
+func (c *checker) account(input []byte, found *pipeline.Outcome, fails bool) {
 	t := &c.total
 	c.explored++
 	t.Runs, t.Steps, t.Elapsed = t.Runs+found.Runs, t.Steps+found.Steps, t.Elapsed+found.Elapsed
 	t.Skipped, t.Isolated = found.Skipped && (t.Skipped || c.explored == 1), found.Isolated
-	if len(found.Findings) > 0 && !fails && c.warned == nil {
+	if len(found.Cases) > 0 && !fails && c.warned == nil {
 		c.warned = input
 	}
 	if found.OutOfBudget {

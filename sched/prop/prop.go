@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/racerepro/racerepro/internal/explore"
-	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/intest"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/sched"
 )
 
@@ -23,7 +23,7 @@ import (
 // inputs. [sched.Time] covers all inputs together. Shrinking a failure may take as long again.
 func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sched.Option) {
 	t.Helper()
-	var o explore.Options
+	var o intest.Options
 	for _, option := range options {
 		option(&o)
 	}
@@ -32,7 +32,7 @@ func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sc
 		rapid.MakeFuzz(func(draws *rapid.T) { run = property(draws) })(t, input)
 		run(t)
 	}
-	explore.Explore(t, body, func(ctx context.Context, s *explore.Search) (*search.Result, []byte, error) {
+	intest.Explore(t, body, func(ctx context.Context, s *pipeline.Session) (*pipeline.Outcome, error) {
 		return newChecker(ctx, s, t.Name(), property).check()
 	}, o)
 }

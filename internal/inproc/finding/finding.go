@@ -24,6 +24,9 @@ const (
 	Crash     Kind = "crash"
 )
 
+// Kinds lists them all, the gravest first.
+var Kinds = []Kind{Crash, Race, Panic, Deadlock, Livelock, Assertion, Leak, LockOrder}
+
 // Finding is something wrong with one run.
 type Finding struct {
 	Kind    Kind
@@ -46,11 +49,6 @@ func (f *Finding) Key() string { return Key(f.Kind, f.Functions) }
 // Key returns the key of a finding with this kind and these functions.
 func Key(kind Kind, functions []string) string {
 	return string(kind) + " " + strings.Join(functions, " ")
-}
-
-// Doubtful reports whether healthy suites have such findings too, so that a search goes on.
-func (f *Finding) Doubtful() bool {
-	return f.Kind == Leak || f.Kind == LockOrder || f.Kind == Assertion && f.Stalled
 }
 
 // Blame adds the user's functions among frames to Functions.

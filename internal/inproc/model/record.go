@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Course is what a run did. It has a Record and a Trace only if the job asked for them.
 type Course struct {
 	Steps int
@@ -7,6 +9,17 @@ type Course struct {
 	Fingerprint uint64
 	Record      Record
 	Trace       Trace
+}
+
+// Witness is a run as a report or a recording needs it.
+type Witness struct {
+	Course
+	// Epoch is the wall-clock time at which its process started, in Unix nanoseconds.
+	Epoch int64
+	// Output is what the test wrote to standard output and standard error.
+	Output string
+	// Died says that the process did not survive it, which leaves Course empty.
+	Died bool
 }
 
 // Record is a run in the forms that replay and shrinking need.
@@ -21,6 +34,20 @@ type Record struct {
 	// Trail holds 12 bits of the fingerprint after each Marked step.
 	Trail []uint16
 	Logs  []string
+}
+
+// Choices returns the departures that are not about who runs.
+func (r *Record) Choices() []Departure {
+	return slices.DeleteFunc(slices.Clone(r.Departures), func(d Departure) bool { return d.Pick == 0 })
+}
+
+// Script returns the schedule that repeats r, which is the record of a run of s.
+func (r *Record) Script(s *Schedule) Schedule {
+	script := Schedule{Strategy: Script, Seed: s.Seed, Patience: s.Patience, Departures: r.Departures}
+	if r.Stalls > 0 {
+		script.Stall = s.Stall
+	}
+	return script
 }
 
 // Gap is a preemption after the step at Place.

@@ -102,8 +102,7 @@ func Serve(atomicsHooked bool, body func(input []byte)) {
 			hello.Problem = "atomic operations are not hooked: a -gcflags value has replaced racerepro's own"
 		}
 		must(wire.Send(conn, &hello))
-		s := server{seen: map[uint64]bool{}}
-		s.body = func() { body(s.input) }
+		s := newServer(body)
 		for {
 			job, err := wire.Receive[wire.Job](conn)
 			if err != nil || wire.Send(conn, s.do(job)) != nil {

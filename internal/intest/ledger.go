@@ -1,4 +1,4 @@
-package explore
+package intest
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package suite
+package pipeline
 
 // Runs without control: examples, fuzz seeds, and tests that could not be explored.
 
@@ -15,41 +15,63 @@ import (
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/target"
 )
 
 // Plainly runs an example, or a fuzz test's seeds, once.
-func (s *Suite) Plainly(ctx context.Context, t *target.Target, name string) (*report.Result, error) {
-	s.Status(t.ImportPath, name)
+func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, limit time.Duration) (*report.Result, error) {
+	p.status(s.Test)
+	defer p.status("")
 	began := time.Now()
-	run, err := t.Program(t.Subject(name, s.Selection)).Plain(ctx, s.timeout())
+	run, err := p.Program(s).Plain(ctx, limit)
 	if err != nil {
 		return nil, err
 	}
-	r := &report.Result{
-		Package: t.ImportPath, Test: name, Verdict: report.Pass, Message: "passed one plain run", Findings: []report.Finding{},
+	row := &report.Result{
+		Package: s.Package, Test: s.Test, Verdict: report.Pass, Message: "passed one plain run", Findings: []report.Finding{},
 		Runs: 1, TotalRuns: 1, Elapsed: time.Since(began).Seconds(), Plain: true,
 	}
 	if run.Skipped {
-		r.Verdict, r.Message = report.Skip, "the test skipped itself"
+		row.Skipped()
 	} else if !run.Passed {
-		failPlainly(r, t, run, s.timeout())
+		p.FailPlainly(row, run, limit)
 	}
-	return r, nil
+	return row, nil
+}
+
+// fallBack runs a test once that could not be explored. If that run passes, the row stays inconclusive.
+func (p *Pipeline) fallBack(ctx context.Context, r Request, o *Outcome, row *report.Result) error {
+	p.status(r.Subject.Test + ": plain run")
+	limit := r.Config.RunTimeout()
+	run, err := p.Program(r.Subject).Plain(ctx, limit)
+	if err != nil {
+		return err
+	}
+	row.Plain = true
+	switch {
+	case run.Skipped:
+		row.Skipped()
+	case run.TimedOut && o.Slow && p.Target.Deadline == 0: // with no -timeout given, go test would have waited longer
+		row.Message += fmt.Sprintf("; a plain run was also still going after %v: raise -timeout", limit)
+	case !run.Passed:
+		row.Notes = append(row.Notes, "it was not explored: "+row.Message)
+		p.FailPlainly(row, run, limit)
+	}
+	return nil
 }
 
 var framing = regexp.MustCompile(`^(=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): |FAIL$|PASS$)`)
 
-// failPlainly makes r the failure of a plain run.
-func failPlainly(r *report.Result, t *target.Target, run proc.PlainRun, limit time.Duration) {
+// FailPlainly makes r the failure of a plain run, which had up to limit.
+func (p *Pipeline) FailPlainly(r *report.Result, run proc.PlainRun, limit time.Duration) {
 	const mostLines = 60
-	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(t.Sources().Scrub(run.Output)), "\n"), framing.MatchString)
-	f := report.Finding{Kind: finding.Assertion, Severity: recording.Failure, Message: "the test failed", Reason: "it ran without control"}
+	sources := p.Target.Sources()
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(sources.Scrub(run.Output)), "\n"), framing.MatchString)
+	f := report.Finding{Kind: finding.Assertion, Message: "the test failed", Reason: "it ran without control"}
 	if i := slices.IndexFunc(lines, func(line string) bool { return line != "" && !strings.Contains(line, "--- FAIL: ") }); i >= 0 {
 		f.Message = strings.TrimSpace(lines[i])
 	}
 	if _, problem, testify := strings.Cut(run.Output, "\tError:  "); testify {
-		problem, _, _ = strings.Cut(t.Sources().Scrub(problem), "\n")
+		problem, _, _ = strings.Cut(sources.Scrub(problem), "\n")
 		f.Message = strings.TrimSpace(problem)
 	}
 	panicked := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "panic: ") })
@@ -65,7 +87,9 @@ func failPlainly(r *report.Result, t *target.Target, run proc.PlainRun, limit ti
 	case run.Died:
 		f.Kind, f.Message = finding.Crash, "the test process ended: "+f.Message
 	}
-	if f.Report = lines; len(lines) > mostLines {
+	f.Severity = (&finding.Finding{Kind: f.Kind}).Severity(finding.Evidence{})
+	f.Report = lines
+	if len(lines) > mostLines {
 		f.Report = slices.Concat(lines[:mostLines/2], []string{fmt.Sprintf("... %d lines", len(lines)-mostLines)}, lines[len(lines)-mostLines/2:])
 	}
 	r.Verdict, r.Plain, r.Findings = report.Fail, true, slices.Insert(r.Findings, 0, f)

@@ -1,7 +1,6 @@
-package target
-
-// A test that calls package sched leads its own searches. The command line runs it plainly, and the
-// two talk through a folder.
+// Package handover lets the command line and a test that calls package sched talk through a folder.
+// Such a test leads its own searches, so the command line runs it plainly and gathers the results.
+package handover
 
 import (
 	"encoding/json"
@@ -9,32 +8,23 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"time"
 
 	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/target"
 )
 
-// HandoverVariable names the environment variable that holds the folder.
-const HandoverVariable = "RACEREPRO_HANDOVER"
+// Variable names the environment variable that holds the folder.
+const Variable = "RACEREPRO_HANDOVER"
 
-// Overrides holds the settings that a user has given from outside a test. A zero was not given.
-type Overrides struct {
-	Runs          int
-	Time, Timeout time.Duration
-	Seed          *uint64
-	Stall         *time.Duration
-	Strategy      string
-	Shard, Shards int
-}
-
-// Handover is what the command line tells such a test.
-type Handover struct {
-	Target *Target
-	Overrides
+// Terms is what the command line tells such a test.
+type Terms struct {
+	Target *target.Target
+	pipeline.Overrides
 	// DefaultSeed applies unless Overrides or the test has a seed.
 	DefaultSeed uint64
-	Output      Output
+	Output      pipeline.Output
 	Parallel    int
 	// SkipFind ends a test, as skipped, at its first call of sched.Find.
 	SkipFind bool
@@ -55,26 +45,26 @@ type CallResult struct {
 const settingsFile = "settings"
 
 // Offer writes h to a new folder, and returns the entry of the environment that leads to it.
-func (h *Handover) Offer() (env string, err error) {
+func (h *Terms) Offer() (env string, err error) {
 	if h.dir, err = os.MkdirTemp(h.Target.Scratch, "handover"); err != nil {
 		return "", err
 	}
-	return HandoverVariable + "=" + h.dir, writeJSON(filepath.Join(h.dir, settingsFile), h)
+	return Variable + "=" + h.dir, writeJSON(filepath.Join(h.dir, settingsFile), h)
 }
 
 // Accept reads what Offer wrote.
-func Accept(dir string) (*Handover, error) {
-	h := &Handover{dir: dir}
+func Accept(dir string) (*Terms, error) {
+	h := &Terms{dir: dir}
 	return h, readJSON(filepath.Join(dir, settingsFile), h)
 }
 
 // Answer passes a result to the command line.
-func (h *Handover) Answer(r *CallResult) error {
+func (h *Terms) Answer(r *CallResult) error {
 	return writeJSON(filepath.Join(h.dir, fmt.Sprintf("result-%09d", h.calls.Add(1))), r)
 }
 
 // Answers returns the results so far, in order.
-func (h *Handover) Answers() ([]CallResult, error) {
+func (h *Terms) Answers() ([]CallResult, error) {
 	var results []CallResult
 	for n := 1; ; n++ {
 		var r CallResult
@@ -87,7 +77,7 @@ func (h *Handover) Answers() ([]CallResult, error) {
 	}
 }
 
-func writeJSON[T Handover | CallResult](path string, value *T) error {
+func writeJSON[T Terms | CallResult](path string, value *T) error {
 	content, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -95,7 +85,7 @@ func writeJSON[T Handover | CallResult](path string, value *T) error {
 	return files.WriteAtomic(path, content)
 }
 
-func readJSON[T Handover | CallResult](path string, value *T) error {
+func readJSON[T Terms | CallResult](path string, value *T) error {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return err

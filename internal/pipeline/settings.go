@@ -1,4 +1,4 @@
-package target
+package pipeline
 
 // Reading the settings that flags and environment variables share.
 
@@ -14,16 +14,26 @@ import (
 	"github.com/racerepro/racerepro/internal/search"
 )
 
+// Overrides holds the settings that a user has given from outside a test. A zero was not given.
+type Overrides struct {
+	Runs          int
+	Time, Timeout time.Duration
+	Seed          *uint64
+	Stall         *time.Duration
+	Strategy      string
+	Shard, Shards int
+}
+
 // NewSeed returns a seed that is short enough to type.
 func NewSeed() uint64 { return 1 + rand.Uint64N(1e9) }
 
 // DefaultConfig returns the search that runs when nothing is set.
-func DefaultConfig(seed uint64) search.Config {
-	return search.Config{Seed: seed, Strategy: model.Auto, Stall: search.DefaultStall, Timeout: search.DefaultTimeout}
+func DefaultConfig(seed uint64) Config {
+	return Config{Config: search.Config{Seed: seed, Strategy: model.Auto, Stall: search.DefaultStall, Timeout: search.DefaultTimeout}}
 }
 
 // Apply changes c. A budget replaces the whole of c's, so that giving only one limit lifts the other.
-func (o *Overrides) Apply(c *search.Config) {
+func (o *Overrides) Apply(c *Config) {
 	if o.Runs > 0 || o.Time > 0 {
 		c.Runs, c.Time = o.Runs, o.Time
 	}

@@ -1,8 +1,8 @@
-// Package explore is what stands behind packages sched and prop.
+// Package intest is what stands behind packages sched and prop.
 //
 // The process that go test starts only leads searches. The bodies run in workers: processes of a
 // hooked twin of the test binary, each of which runs the test up to the same call, and serves there.
-package explore
+package intest
 
 import (
 	"encoding/json"
@@ -13,15 +13,16 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/bridge"
+	"github.com/racerepro/racerepro/internal/handover"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/target"
 )
 
 // Options holds what the options of package sched set.
 type Options struct {
-	target.Overrides
+	pipeline.Overrides
 	Allow []finding.Kind
 	// File is where to save the gravest finding.
 	File string
@@ -29,7 +30,7 @@ type Options struct {
 	Problem string
 }
 
-// Body is the code to explore. It gets the input that its Lead chose.
+// Body is the code to explore. It gets the input that its lead chose.
 type Body = func(t *testing.T, input []byte)
 
 // Result is what Find returns.
@@ -47,8 +48,8 @@ type Finding struct {
 	Warning       bool
 }
 
-// Explore fails t with what a search of body finds. If lead is nil, it makes one search with no input.
-func Explore(t *testing.T, body Body, lead Lead, o Options) {
+// Explore fails t with what a search of body finds.
+func Explore(t *testing.T, body Body, lead pipeline.Lead, o Options) {
 	t.Helper()
 	c, _ := begin(t, body, o, false)
 	if c == nil {
@@ -80,10 +81,10 @@ func Find(t *testing.T, body Body, o Options) (result Result) {
 		}
 		return result
 	}
-	if h := c.handover; h != nil && h.SkipFind {
+	if h := c.terms; h != nil && h.SkipFind {
 		t.SkipNow()
 	}
-	r, observed, err := c.search(nil)
+	r, observed, err := c.search(pipeline.Explore)
 	c.answer(r, err)
 	if err != nil {
 		t.Fatal("racerepro:", err)
@@ -92,7 +93,7 @@ func Find(t *testing.T, body Body, o Options) (result Result) {
 	}
 	result = Result{Runs: r.TotalRuns, Exhaustive: r.Exhaustive, Observed: observed, Failed: r.Verdict == report.Fail}
 	for _, f := range r.Findings {
-		result.Findings = append(result.Findings, Finding{Kind: string(f.Kind), Message: f.Message, Warning: f.Severity == "warning"})
+		result.Findings = append(result.Findings, Finding{Kind: string(f.Kind), Message: f.Message, Warning: f.Severity == finding.Warning})
 	}
 	encoded, _ := json.Marshal(result) // plain data
 	calls.remember(t, c.n, string(encoded))
@@ -101,12 +102,12 @@ func Find(t *testing.T, body Body, o Options) (result Result) {
 
 // call is one call of package sched that leads a search.
 type call struct {
-	t        *testing.T
-	n        int
-	find     bool
-	options  Options
-	handover *target.Handover
-	seed     uint64
+	t       *testing.T
+	n       int
+	find    bool
+	options Options
+	terms   *handover.Terms
+	seed    uint64
 }
 
 // begin returns nil in a worker that is on its way to a later call, with what this one returned.
@@ -125,24 +126,24 @@ func begin(t *testing.T, body Body, o Options, find bool) (c *call, earlier stri
 	case wire.RolePassed:
 		return nil, earlier
 	}
-	h, err := handover()
+	h, err := commandLine()
 	if err != nil {
 		t.Fatal("racerepro:", err)
 	}
-	return &call{t: t, n: n, find: find, options: o, handover: h}, ""
+	return &call{t: t, n: n, find: find, options: o, terms: h}, ""
 }
 
 // answer passes the result on, if the command line is waiting for it.
 func (c *call) answer(r *report.Result, problem error) {
 	c.t.Helper()
-	if c.handover == nil {
+	if c.terms == nil {
 		return
 	}
-	result := target.CallResult{Find: c.find, Result: *r}
+	result := handover.CallResult{Find: c.find, Result: *r}
 	if problem != nil {
 		result.Problem = problem.Error()
 	}
-	if err := c.handover.Answer(&result); err != nil {
+	if err := c.terms.Answer(&result); err != nil {
 		c.t.Fatal("racerepro:", err)
 	}
 }
@@ -161,14 +162,14 @@ func (c *call) describe(r *report.Result) string {
 	}
 	for i := range r.Findings {
 		f, level := &r.Findings[i], "warning"
-		if r.Verdict == report.Fail && (i == 0 || f.Severity != level) {
+		if r.Verdict == report.Fail && (i == 0 || f.Severity != finding.Warning) {
 			level = "error"
 			printer.Line("racerepro: %s", report.Title(f))
 		} else {
 			printer.Line("racerepro: warning: %s", report.Title(f))
 		}
 		printer.Body(f)
-		if printer.Annotate && c.handover == nil {
+		if printer.Annotate && c.terms == nil {
 			_, _ = fmt.Fprintln(os.Stdout, report.Annotation(level, c.t.Name(), f)) // the log has the report too
 		}
 	}

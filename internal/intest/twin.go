@@ -1,4 +1,4 @@
-package explore
+package intest
 
 // Getting a hooked binary of the running test.
 
@@ -16,6 +16,7 @@ import (
 	"github.com/racerepro/racerepro/internal/bridge"
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/handover"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/mem"
 )
@@ -25,18 +26,19 @@ var started = func() (s struct {
 	dir, handover string
 	env, args     []string
 }) {
-	s.handover = os.Getenv(target.HandoverVariable)
-	_ = os.Unsetenv(target.HandoverVariable) // it is not for child processes; the name is valid
-	s.dir, _ = os.Getwd()                    // without one, the build fails and says so
+	s.handover = os.Getenv(handover.Variable)
+	_ = os.Unsetenv(handover.Variable) // it is not for child processes; the name is valid
+	s.dir, _ = os.Getwd()              // without one, the build fails and says so
 	s.env, s.args = os.Environ(), slices.Clone(os.Args[1:])
 	return s
 }()
 
-var handover = sync.OnceValues(func() (*target.Handover, error) {
+// commandLine returns the terms of the racerepro command that runs this test, or nil under go test.
+var commandLine = sync.OnceValues(func() (*handover.Terms, error) {
 	if started.handover == "" {
 		return nil, nil
 	}
-	return target.Accept(started.handover)
+	return handover.Accept(started.handover)
 })
 
 // twins holds the outcome of the one build without -mem, and of the one with it.
@@ -72,7 +74,7 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 		return nil, err
 	}
 	// A test that sets the variable itself depends on it, whatever the command line says.
-	if h := c.handover; h != nil && (os.Getenv(memVariable) == "" || withMem == h.Target.Mem) {
+	if h := c.terms; h != nil && (os.Getenv(memVariable) == "" || withMem == h.Target.Mem) {
 		return h.Target, nil
 	}
 	twins.Lock()
@@ -82,7 +84,7 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 	}
 	built, ok := twins.built[withMem]
 	if !ok {
-		if built.target, built.err = buildTwin(ctx, withMem, c.handover == nil); ctx.Err() != nil {
+		if built.target, built.err = buildTwin(ctx, withMem, c.terms == nil); ctx.Err() != nil {
 			built.err = errors.New("the deadline of go test -timeout came before the hooked build was done")
 		}
 		twins.built[withMem] = built

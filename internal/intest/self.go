@@ -1,4 +1,4 @@
-package explore
+package intest
 
 // Working out how the running test binary was built.
 

@@ -1,0 +1,41 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/recording"
+)
+
+// Saved is a recording in a package's testdata.
+type Saved struct {
+	model.Known
+	Input []byte
+}
+
+// saved returns the subject's recordings, and notes on those that cannot run.
+func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err error) {
+	if !request.Saved {
+		return nil, nil, nil
+	}
+	s := request.Subject
+	paths, err := recording.Under(recording.Dir(p.Target.Dir, s.Test))
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, path := range paths {
+		r, err := recording.Load(path)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case r.Subtest != s.Subtest || r.N != s.N:
+		case r.Mem && !s.Mem:
+			notes = append(notes, fmt.Sprintf("%s was not run: it needs -mem", path))
+		case !r.Mem && s.Mem:
+			notes = append(notes, fmt.Sprintf("%s was not run: it was recorded without -mem", path))
+		default:
+			saved = append(saved, Saved{r.Known(path), r.Input})
+		}
+	}
+	return saved, notes, nil
+}

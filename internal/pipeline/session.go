@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/triage"
+)
+
+// Config describes one search, and how far its findings are worked up.
+type Config struct {
+	search.Config
+	// Rough leaves findings unconfirmed and unshrunk.
+	Rough bool
+}
+
+// Lead makes the runs of one request, and returns the outcome that counts. Most make one search.
+// Package prop makes one for each input, and a replay makes a single run.
+type Lead func(context.Context, *Session) (*Outcome, error)
+
+// Explore is the usual lead: one search, which begins with the saved recordings.
+func Explore(ctx context.Context, s *Session) (*Outcome, error) {
+	config := s.Config
+	config.First = nil
+	for _, saved := range s.Saved {
+		config.First = append(config.First, saved.Known)
+	}
+	config.First = append(config.First, s.Config.First...)
+	return s.Search(ctx, config)
+}
+
+// Session is what a lead works with. Its workers last from one search to the next.
+type Session struct {
+	// Config is the search that the request asks for.
+	Config Config
+	Saved  []Saved
+	// Fails reports whether a case fails the test.
+	Fails func(*triage.Case) bool
+
+	runner *runner.Runner
+	// inCall says that the subject is a call of package sched, and not a whole test.
+	inCall bool
+}
+
+// Outcome is what a lead found.
+type Outcome struct {
+	search.Result
+	// Input is what the body was given.
+	Input []byte
+	// Cases holds the distinct findings, the gravest first.
+	Cases    []*triage.Case
+	Observed []string
+	// Hits counts the runs that had each finding, by key, under Config.Count. There are then no Cases.
+	Hits map[string]int
+	// Interrupted says that the context ended the search.
+	Interrupted bool
+	// Isolated says why each run had a process of its own, if it did.
+	Isolated string
+}
+
+// Replay makes one traced run in a fresh process, whose clock begins at epoch.
+func (s *Session) Replay(ctx context.Context, schedule model.Schedule, epoch int64) (*runner.Run, error) {
+	job := &wire.Job{Schedule: schedule, Detail: wire.Traced, Input: s.Config.Input, Limit: int64(s.Config.RunTimeout())}
+	return s.runner.Cold(ctx, job, epoch)
+}
+
+// Search explores the subject, and triages each new finding as it comes.
+func (s *Session) Search(ctx context.Context, config Config) (*Outcome, error) {
+	config.SkipLogs = s.inCall // package sched passes the reason on
+	for {
+		o, err := s.attempt(ctx, config)
+		start, neverStarted := errors.AsType[runner.StartError](err)
+		switch {
+		case o.Interrupted:
+		case errors.Is(err, runner.ErrRestart):
+			continue
+		case neverStarted:
+			o.Inconclusive = explainStart(start)
+		case err != nil:
+			return nil, err
+		}
+		return o, nil
+	}
+}
+
+// attempt is one search from its first run. Its outcome is good as far as it goes, even with an error.
+func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) {
+	l := newLedger(ctx, triage.New(s.runner, &config.Config), config)
+	result, err := search.Run(ctx, s.runner, config.Config, l)
+	o := &Outcome{
+		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Observed: l.observations(), Hits: l.hits,
+		Isolated: s.runner.Isolated(),
+	}
+	// A call of package sched has no plain run to compare with.
+	if err == nil && !l.passed && !config.Rough && !s.inCall {
+		err = withdrawArtefact(ctx, l.triage, o)
+	}
+	o.Interrupted = ctx.Err() != nil
+	return o, err
+}
+
+// withdrawArtefact makes an outcome inconclusive if it is control itself that fails the test.
+func withdrawArtefact(ctx context.Context, t *triage.Triage, o *Outcome) error {
+	if len(o.Cases) == 0 || o.Cases[0].Severity() != finding.Failure {
+		return nil
+	}
+	why, err := t.Artefact(ctx, o.Cases[0], o.Status)
+	if why.Text != "" {
+		o.Cases, o.Inconclusive = nil, why
+	}
+	return err
+}
+
+func explainStart(e runner.StartError) model.Remark {
+	why := model.Remark{Text: "it did not get as far as the test under control: " + e.Error(), At: e.Death.Stack.Site()}
+	if e.Death.Clean {
+		why.Text = "the test process exited before it got as far as the test"
+	}
+	return why
+}

@@ -1,0 +1,89 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/proc"
+)
+
+// A Lane is a place for one worker, which is replaced as often as need be. Lanes may work at once.
+type Lane struct {
+	runner *Runner
+	worker Worker
+	epoch  int64
+}
+
+// NewLane returns a lane outside Lanes, which the caller closes.
+func (r *Runner) NewLane() *Lane { return &Lane{runner: r} }
+
+// Close lets the worker clean up. The next job starts a new one.
+func (l *Lane) Close() {
+	if l.worker != nil {
+		l.worker.Close()
+		l.worker = nil
+	}
+}
+
+// Warm reports whether the next job goes to a process that has made a run.
+func (l *Lane) Warm() bool { return l.worker != nil }
+
+// StartError says that a worker died before it was ready for jobs.
+type StartError struct{ Death *proc.Death }
+
+func (e StartError) Error() string { return e.Death.Reason }
+
+func (e StartError) Unwrap() error { return e.Death }
+
+// Answer is a worker's reply to a job, or its death.
+type Answer struct {
+	// Reply is nil if Death is set.
+	*wire.Reply
+	Death *proc.Death
+	// Epoch is the wall-clock time at which the worker's clock began.
+	Epoch  int64
+	Output string
+}
+
+// Do carries out a job. A new worker starts at epoch, or now if that is 0.
+func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, error) {
+	if l.worker == nil {
+		if err := l.start(ctx, epoch); err != nil {
+			return Answer{}, err
+		}
+	}
+	reply, output, err := l.worker.Do(ctx, job)
+	if err != nil {
+		l.worker = nil
+		death := proc.AsDeath(err)
+		if death == nil {
+			return Answer{}, err
+		}
+		return Answer{Death: death, Epoch: l.epoch, Output: death.Output}, nil
+	}
+	if reply.Spent || l.runner.isolated != "" {
+		l.Close()
+	}
+	return Answer{Reply: reply, Epoch: l.epoch, Output: output}, nil
+}
+
+// Run is Do for a job of one run.
+func (l *Lane) Run(ctx context.Context, job *wire.Job, epoch int64) (*Run, error) {
+	a, err := l.Do(ctx, job, epoch)
+	if err != nil {
+		return nil, err
+	}
+	return a.run(), nil
+}
+
+func (l *Lane) start(ctx context.Context, epoch int64) error {
+	if epoch == 0 {
+		epoch = proc.NewEpoch()
+	}
+	worker, err := l.runner.Start(ctx, epoch, l.runner.startLimit)
+	if death := proc.AsDeath(err); death != nil {
+		return StartError{death}
+	}
+	l.worker, l.epoch = worker, epoch
+	return err
+}

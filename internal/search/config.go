@@ -1,0 +1,46 @@
+package search
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// The defaults of the command line and of package sched.
+const (
+	DefaultRuns    = 1000
+	DefaultTime    = 10 * time.Second
+	DefaultStall   = 100 * time.Millisecond
+	DefaultTimeout = time.Minute
+)
+
+// Config describes a search.
+type Config struct {
+	// Runs and Time are the budget. A zero lifts that limit; if both are zero, the defaults apply.
+	Runs int
+	Time time.Duration
+	// Thorough makes the default number of runs ten times as large.
+	Thorough bool
+	Seed     uint64
+	Strategy string
+	Stall    time.Duration
+	// Timeout bounds the real time of one run.
+	Timeout time.Duration
+	// Shard is this search's part of the runs, from 0, out of Shards.
+	Shard, Shards int
+	// First holds schedules to run before any other.
+	First []model.Known
+	Input []byte
+	// Logs asks for the logs of one run, even if none fails. SkipLogs asks only if the test skips itself.
+	Logs, SkipLogs bool
+	// Count reports every finding of every run. Otherwise a worker keeps repeats to itself.
+	Count bool
+	// Unreduced makes an exhaustive search try every order of steps, as a reference for tests.
+	Unreduced bool
+	// Progress, if set, is told the number of runs made so far.
+	Progress func(runs int)
+}
+
+// RunTimeout returns Timeout, or its default.
+func (c *Config) RunTimeout() time.Duration { return cmp.Or(c.Timeout, DefaultTimeout) }

@@ -1,0 +1,43 @@
+package search
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
+)
+
+// learning is the source of the first numbered runs, whose profile the later ones aim by. Every shard
+// makes them all, so that the later runs do not depend on how they are shared out, but counts only its own.
+type learning struct {
+	*search
+	number int
+}
+
+func (l *learning) Next() (trial, bool) {
+	if l.number == strategy.LearningRuns || !l.budget.allows(l.number) {
+		return trial{}, false
+	}
+	own := l.owns(l.number)
+	return trial{
+		schedule: l.result.Schedule(l.number), detail: wire.Profiled, probe: l.number == 0,
+		ignored: func(*runner.Run) bool { return !own },
+	}, true
+}
+
+func (l *learning) Learn(run *runner.Run) error {
+	own := l.owns(l.number)
+	l.number++
+	// A livelock would teach that a healthy run may go any length without progress.
+	livelocked := !run.Passed && len(run.Findings) > 0 && run.Findings[0].Kind == finding.Livelock
+	if !livelocked {
+		l.result.Series.Profile.Merge(run.Profile)
+	}
+	if own || l.done {
+		return nil
+	}
+	if !run.Passed { // another shard reports it; what it left behind must not spoil this one's runs
+		l.runner.Main().Close()
+	}
+	return l.checkControl(&run.Facts)
+}

@@ -1,0 +1,104 @@
+// Package triage turns a finding that one run showed into one that can be reported: it confirms the
+// finding in a fresh process, shrinks its schedule, and checks that the result replays.
+package triage
+
+import (
+	"context"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/search"
+)
+
+// Case is a finding, with the run that shows it best.
+type Case struct {
+	finding.Finding
+	// Evidence is what other runs say about it.
+	Evidence finding.Evidence
+	// Effort is what it took to find.
+	search.Effort
+	// Original reproduces it in a fresh process without the recording, with the fingerprint OriginalPrint.
+	Original      model.Schedule
+	OriginalPrint uint64
+	// Schedule is the shrunk run, and Run what it did.
+	Schedule model.Schedule
+	Run      *runner.Run
+	// Inexact says why it may not replay. It is empty if it did, in a fresh process.
+	Inexact model.Remark
+	// File is the recording that it came from, if that still fits.
+	File string
+	// Replayed says that it comes from a replay and not a search. Diverged adds that the run went another way.
+	Replayed, Diverged bool
+}
+
+// Severity judges the finding by its evidence.
+func (c *Case) Severity() finding.Severity { return c.Finding.Severity(c.Evidence) }
+
+// adopt makes the case describe a run of s that showed f.
+func (c *Case) adopt(f *finding.Finding, s model.Schedule, run *runner.Run) {
+	c.Finding, c.Schedule, c.Run = *f, s, run
+}
+
+// Rough returns one finding of a sighting as it is: unconfirmed, unshrunk and with no trace.
+func Rough(seen *search.Sighting, f *finding.Finding) *Case {
+	return &Case{
+		Finding: *f, Effort: seen.Status.Effort, Original: seen.Schedule, Schedule: seen.Schedule,
+		Run: &runner.Run{Epoch: seen.Epoch, Output: seen.Output},
+	}
+}
+
+// Triage examines the findings of one search.
+type Triage struct {
+	runner  *runner.Runner
+	input   []byte
+	timeout time.Duration
+	// spent is the time that earlier findings have taken.
+	spent time.Duration
+}
+
+// New returns the triage for a search of that configuration.
+func New(r *runner.Runner, config *search.Config) *Triage {
+	return &Triage{runner: r, input: config.Input, timeout: config.RunTimeout()}
+}
+
+// Examine works up one finding of a sighting. It returns runner.ErrRestart if the finding came of what
+// runs shared. If ctx ends, it returns the case as far as it got.
+func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
+	began := time.Now()
+	c := Rough(seen, f)
+	err := t.confirm(ctx, c, &seen.Status)
+	if err == nil && c.Inexact.Text == "" {
+		if fits(seen.Known, c) {
+			c.File = seen.Known.File
+		}
+		err = t.finish(ctx, c, seen.Status.Slowest)
+	}
+	t.spent += time.Since(began)
+	if ctx.Err() != nil {
+		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
+		return c, nil
+	}
+	return c, err
+}
+
+// fits reports whether the case is just what a saved recording says, which then needs no replacing.
+func fits(known *model.Known, c *Case) bool {
+	return known != nil && known.Expected.Key == c.Key() && known.Expected.Divergence(c.Run.Witness()) == 0
+}
+
+func (t *Triage) job(s model.Schedule, detail wire.Detail) *wire.Job {
+	return &wire.Job{Schedule: s, Detail: detail, Input: t.input, Limit: int64(t.timeout)}
+}
+
+func (t *Triage) cold(ctx context.Context, s model.Schedule, detail wire.Detail, epoch int64) (*runner.Run, error) {
+	return t.runner.Cold(ctx, t.job(s, detail), epoch)
+}
+
+// patience bounds a run that is only a trial. Runs differ in length, and the machine may pause for a moment.
+func (t *Triage) patience(slowest, pause time.Duration) time.Duration {
+	const spread = 5
+	return min(t.timeout, spread*slowest+pause)
+}
