@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/recording"
 )
 
@@ -34,7 +35,11 @@ func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err er
 		case !r.Mem && s.Mem:
 			notes = append(notes, fmt.Sprintf("%s was not run: it was recorded without -mem", path))
 		default:
-			saved = append(saved, Saved{r.Known(path), r.Input})
+			known := r.Known(path)
+			if err := strategy.CheckSeed(known.Schedule.Strategy); err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", path, err)
+			}
+			saved = append(saved, Saved{known, r.Input})
 		}
 	}
 	return saved, notes, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
@@ -65,6 +66,9 @@ type Outcome struct {
 
 // Replay makes one traced run in a fresh process, whose clock begins at epoch.
 func (s *Session) Replay(ctx context.Context, schedule model.Schedule, epoch int64) (*runner.Run, error) {
+	if err := strategy.CheckSeed(schedule.Strategy); err != nil {
+		return nil, err
+	}
 	job := &wire.Job{Schedule: schedule, Detail: wire.Traced, Input: s.Config.Input, Limit: int64(s.Config.RunTimeout())}
 	return s.runner.Cold(ctx, job, epoch)
 }

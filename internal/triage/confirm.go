@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
@@ -55,7 +56,7 @@ func (c *Case) confirmedBy(run *runner.Run) {
 	}
 	c.adopt(run.Shows(&c.Finding), schedule, run)
 	c.OriginalPrint = run.Fingerprint
-	if c.Original.Strategy == model.Guide || c.Original.Strategy == model.Plan { // a seed line cannot hold these
+	if strategy.CheckSeed(c.Original.Strategy) != nil { // a seed line needs one that it can hold
 		c.Original = schedule
 	}
 }
