@@ -1,0 +1,3 @@
+module example.com/format1
+
+go 1.26.0

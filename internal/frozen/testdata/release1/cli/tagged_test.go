@@ -1,0 +1,7 @@
+//go:build extra
+
+package cli
+
+import "testing"
+
+func TestTagged(t *testing.T) { TestIncrement(t) }
