@@ -255,3 +255,56 @@ func TestPlainFailureIsNamedByItsOutput(t *testing.T) {
 		assert.Equal(t, finding.Failure, row.Findings[0].Severity)
 	}
 }
+
+func TestOfLeaksInOneFunctionTheGravestIsReported(t *testing.T) {
+	const janitor, sender = 1, 2 // two go statements
+	rough := request()
+	rough.Config.Rough = true // triage goes by the key alone, and may swap one for the other
+	row := run(t, fake(t, func(r *runnertest.Run) {
+		leak := finding.Finding{Kind: finding.Leak, Functions: []string{"Start"}, Stuck: true, Spawn: janitor}
+		if r.Chance("timeout wins", 10) {
+			leak.Spawn = sender
+		} else {
+			r.Ended = []uint64{sender}
+		}
+		r.Findings = []finding.Finding{leak}
+	}), rough)
+	require.Equal(t, []string{"failure leak Start"}, summary(row))
+
+	row = run(t, fake(t, func(r *runnertest.Run) { r.Leak("Send", r.Chance("stuck", 20)) }), request())
+	require.Equal(t, []string{"warning leak Send"}, summary(row))
+	require.Greater(t, row.Runs, 1, "the leak that is stuck says more than the first run's")
+}
+
+func TestFailureIsWithdrawnOnlyIfControlCouldBeItsCause(t *testing.T) {
+	failsFirst := func(r *runnertest.Run) {
+		r.Worldly = true
+		if r.Schedule.Strategy != model.Random {
+			r.Fail(finding.Assertion, "Elapsed")
+		}
+	}
+	for name, change := range map[string]func(*pipeline.Request){
+		"a run has passed": func(r *pipeline.Request) {
+			r.Config.First = []model.Known{{Schedule: model.Schedule{Strategy: model.Random}}}
+		},
+		"a call of sched": func(r *pipeline.Request) { r.Subject.N = 1 },
+	} {
+		program, r := &runnertest.Program{Test: failsFirst, Plainly: proc.PlainRun{Passed: true}}, request()
+		change(&r)
+		assert.Equal(t, report.Fail, run(t, pipelinetest.New(t, program), r).Verdict, name)
+		assert.Zero(t, program.PlainRuns.Load(), name)
+	}
+}
+
+func TestPlainRunCannotUndoAFailure(t *testing.T) {
+	r := request()
+	r.Output.Strict = true
+	row := run(t, pipelinetest.New(t, &runnertest.Program{Plainly: proc.PlainRun{Passed: true, Skipped: true}, Test: func(r *runnertest.Run) {
+		runnertest.Janitor(r)
+		if r.Schedule.Strategy == model.PCT {
+			r.Uncontrolled.Text = "it takes a descriptor"
+		}
+	}}), r)
+	require.Equal(t, report.Fail, row.Verdict)
+	require.False(t, row.Plain)
+}

@@ -82,11 +82,11 @@ func (replay *Replay) lead(ctx context.Context, s *pipeline.Session, e *expectat
 
 // compare completes the outcome with how the last run stands to the expectation.
 func (replay *Replay) compare(o *pipeline.Outcome, e *expectation) {
-	run, evidence := replay.Run, e.evidence
+	run := replay.Run
 	if replay.Finding == nil {
 		other := slices.IndexFunc(run.Findings, func(f finding.Finding) bool { return !f.Doubtful() })
 		if other >= 0 {
-			replay.Finding, evidence = &run.Findings[other], finding.Evidence{}
+			replay.Finding = &run.Findings[other]
 			o.Notes = append(o.Notes, "this is not the failure that was recorded")
 		}
 	}
@@ -95,7 +95,7 @@ func (replay *Replay) compare(o *pipeline.Outcome, e *expectation) {
 	switch {
 	case replay.Finding != nil:
 		o.Cases = []*triage.Case{{
-			Finding: *replay.Finding, Evidence: evidence, Effort: o.Effort, Run: run, Inexact: run.Inexact, Replayed: true, Diverged: diverged,
+			Finding: *replay.Finding, Evidence: e.evidence, Effort: o.Effort, Run: run, Inexact: run.Inexact, Replayed: true, Diverged: diverged,
 		}}
 		if diverged {
 			o.Notes = append(o.Notes, describeDivergence(run, step))

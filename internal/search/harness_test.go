@@ -22,6 +22,8 @@ type notebook struct {
 	// tireless never has enough, and each finding takes it as long as ponders.
 	tireless bool
 	ponders  time.Duration
+	// curious wants workers to stop at every finding.
+	curious bool
 }
 
 func (n *notebook) Hear(seen *Sighting) (bool, error) {
@@ -29,10 +31,12 @@ func (n *notebook) Hear(seen *Sighting) (bool, error) {
 		n.sightings = append(n.sightings, seen)
 		time.Sleep(n.ponders)
 	}
-	return slices.ContainsFunc(seen.Findings, func(f finding.Finding) bool { return n.IsNews(&f) }), nil
+	return slices.ContainsFunc(seen.Findings, n.isEnough), nil
 }
 
-func (n *notebook) IsNews(f *finding.Finding) bool { return !n.tireless && !f.Doubtful() }
+func (n *notebook) isEnough(f finding.Finding) bool { return !n.tireless && !f.Doubtful() }
+
+func (n *notebook) IsNews(f *finding.Finding) bool { return n.curious || n.isEnough(*f) }
 
 func (n *notebook) schedules() (all []model.Schedule) {
 	for _, seen := range n.sightings {

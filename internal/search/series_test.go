@@ -147,3 +147,31 @@ func TestTestThatIsAlwaysKilledCrashes(t *testing.T) {
 	require.Equal(t, 1, r.search(t, runs(100)).Runs)
 	require.Equal(t, finding.Crash, r.sightings[0].Findings[0].Kind)
 }
+
+// News stops a worker in the middle of its claim, while others have gone past it.
+func TestRunsThatAClaimLeftUnmadeAreMadeLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		failures := func(workers int) []model.Schedule {
+			r := newRig(unevenly(runnertest.Flaky(40)), workers)
+			r.tireless, r.curious = true, true
+			require.Equal(t, 2000, r.search(t, runs(2000)).Runs)
+			return r.schedules()
+		}
+		require.Equal(t, failures(1), failures(4))
+	})
+}
+
+func TestShardLearnsFromRunsThatItDoesNotCount(t *testing.T) {
+	c := runs(100)
+	c.Shard, c.Shards = 1, 2
+	require.True(t, newRig(func(r *runnertest.Run) { r.Nested = r.Schedule.Strategy == model.Default }, 1).search(t, c).Nested)
+
+	r := newRig(func(r *runnertest.Run) {
+		if r.Schedule.Strategy == model.Default {
+			r.Fail(finding.Deadlock, "Lock")
+		}
+	}, 1)
+	require.Equal(t, 50, r.search(t, c).Runs)
+	require.Empty(t, r.sightings, "run 0 is another shard's")
+	require.EqualValues(t, 2, r.program.Started.Load(), "the process of a failed run is replaced")
+}

@@ -122,3 +122,9 @@ func TestEnumerationNeverUsesAColdProcess(t *testing.T) {
 	require.EqualValues(t, 8, r.program.Started.Load())
 	require.Zero(t, cold)
 }
+
+func TestRealIOIsNoReasonToIsolateAnEnumeration(t *testing.T) {
+	r := newRig(func(r *runnertest.Run) { r.Log.Lost, r.Inexact.Text = true, "it waits for a pipe" }, 1)
+	require.False(t, r.search(t, exhaustively(100)).Exhaustive)
+	require.Empty(t, r.runner.Isolated())
+}

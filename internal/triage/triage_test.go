@@ -114,10 +114,40 @@ func TestNeededStallIsKept(t *testing.T) {
 }
 
 func TestShrinkingNeverSettlesForALesserFinding(t *testing.T) {
-	b := newBench(func(r *runnertest.Run) { r.Leak("Send", r.Chance("nothing left to wake it", 5)) })
+	b := newBench(func(r *runnertest.Run) {
+		r.Chance("noise", 1)
+		r.Leak("Send", r.Chance("no timer", 5))
+	})
 	c := b.examine(t, b.sight(t, func(run *runner.Run) bool { return run.Findings[0].Stuck }))
 	b.requireReplays(t, c)
 	require.True(t, c.Stuck)
+	require.Equal(t, []string{"no timer"}, choices(c.Schedule))
+}
+
+func TestShrunkScheduleThatFailsOnlyInAWarmProcessIsDropped(t *testing.T) {
+	b := newBench(func(r *runnertest.Run) {
+		prepared := r.Chance("fill the cache", 1) || r.Earlier > 0
+		if r.Chance("lost update", 20) && prepared {
+			r.Fail(finding.Assertion, "Counter")
+		}
+	})
+	c := b.examine(t, b.sight(t, anyRun))
+	b.requireReplays(t, c)
+	require.Equal(t, []string{"fill the cache", "lost update"}, choices(c.Schedule))
+	require.Equal(t, model.Script, c.Schedule.Strategy)
+	require.NotEmpty(t, c.Run.Trace.Steps, "its report would have no steps")
+}
+
+func TestOnlyRealIOEarnsAThirdTryAtConfirming(t *testing.T) {
+	for inexact, want := range map[string]int64{"": 2, "it waits for a pipe": 3} {
+		b := newBench(runnertest.Flaky(20))
+		seen := b.sight(t, anyRun)
+		require.ErrorIs(t, b.runner.Isolate("for this test"), runner.ErrRestart)
+		b.program.Test = func(r *runnertest.Run) { r.Inexact.Text = inexact }
+		b.program.Runs.Store(0)
+		require.NotEmpty(t, b.examine(t, seen).Inexact)
+		require.Equal(t, want, b.program.Runs.Load())
+	}
 }
 
 func TestFindingThatNeedsEarlierRunsRestartsTheSearch(t *testing.T) {
@@ -236,6 +266,11 @@ func TestArtefact(t *testing.T) {
 			always(finding.Assertion, true)(r)
 		}
 	}
+	needsAChoice := func(r *runnertest.Run) {
+		if r.Chance("other order", 1) {
+			always(finding.Assertion, true)(r)
+		}
+	}
 	for name, c := range map[string]struct {
 		test                   func(*runnertest.Run)
 		plainPasses, withdrawn bool
@@ -244,6 +279,7 @@ func TestArtefact(t *testing.T) {
 		"it fails plainly too":             {always(finding.Assertion, true), false, false},
 		"it uses nothing that is replaced": {always(finding.Assertion, false), true, false},
 		"a plain run seldom sees a race":   {always(finding.Race, true), true, false},
+		"it needs a departure":             {needsAChoice, true, false},
 		"another schedule passes":          {sometimesPasses, true, false},
 	} {
 		b := newBench(c.test)

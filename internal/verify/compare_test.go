@@ -110,7 +110,15 @@ func TestEitherOfTwoBugsAtTheBaseIsNotFixed(t *testing.T) {
 			second(r)
 		}
 	}
-	for _, remaining := range []fakeTest{first, second} {
+	// The fix changes the steps, so that no schedule of one side means anything on the other.
+	moved := func(kind finding.Kind, function string) fakeTest {
+		return func(r *runnertest.Run) {
+			if r.Chance("a new window", 5) {
+				r.Fail(kind, function)
+			}
+		}
+	}
+	for _, remaining := range []fakeTest{moved(finding.Panic, "Close"), moved(finding.Deadlock, "Lock")} {
 		require.Equal(t, report.NotFixed, compare(t, base, remaining, suite.Options{}).Verdict)
 	}
 }

@@ -82,7 +82,7 @@ func (p *process) Do(ctx context.Context, job *wire.Job) (*wire.Reply, string, e
 
 func (p *process) Close() { p.program.Alive.Add(-1) }
 
-func (p *process) Run(s *model.Schedule, _ wire.Detail, wanted engine.Wanted) *wire.Outcome {
+func (p *process) Run(s *model.Schedule, detail wire.Detail, wanted engine.Wanted) *wire.Outcome {
 	r := &Run{Schedule: s, Input: p.job.Input, Earlier: p.runs, limit: time.Duration(p.job.Limit), wanted: wanted}
 	p.runs++
 	p.program.Runs.Add(1)
@@ -90,6 +90,9 @@ func (p *process) Run(s *model.Schedule, _ wire.Detail, wanted engine.Wanted) *w
 	p.program.Test(r)
 	p.death = r.Death
 	r.Record.Segments = []model.Segment{{Goroutine: "test", Until: r.Steps}}
+	if detail == wire.Traced {
+		r.Trace = model.Trace{Goroutines: []model.Goroutine{{Path: "test"}}, Stacks: []model.Stack{nil}, Steps: make([]model.Step, r.Steps)}
+	}
 	r.Returned = !r.Stopped()
 	r.Passed = r.Returned && !r.failed
 	return &r.Outcome
