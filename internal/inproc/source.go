@@ -12,7 +12,7 @@ const (
 	MountPath  = "internal/racerepro"
 )
 
-// Source holds the subpackages.
+// Source holds the subpackages, each a folder right below this one. The overlay leaves out their tests.
 //
-//go:embed abi/*.go model/*.go finding/*.go wire/*.go strategy/*.go engine/*.go worker/*.go
+//go:embed */*.go
 var Source embed.FS

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -79,7 +80,11 @@ func (t Target) Files(testingDeps []string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	own["runtime/racerepro_early.go"] = earlyPackages(testingDeps)
+	mounted, err := mountedPackages()
+	if err != nil {
+		return nil, err
+	}
+	own["runtime/racerepro_early.go"] = earlyPackages(slices.Concat(testingDeps, mounted))
 	files := map[string][]byte{}
 	for _, group := range []map[string][]byte{changed, own} {
 		for name, content := range group {
@@ -109,16 +114,22 @@ func ownFiles() (map[string][]byte, error) {
 	return files, collect(inproc.Source, inproc.MountPath)
 }
 
+// mountedPackages lists the packages of inproc, by their paths in the distribution.
+func mountedPackages() ([]string, error) {
+	folders, err := inproc.Source.ReadDir(".")
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, path.Join(inproc.MountPath, folder.Name()))
+	}
+	return paths, err
+}
+
 // earlyPackages generates the test for which packages are initialised before control begins.
-func earlyPackages(testingDeps []string) []byte {
-	var b bytes.Buffer
-	b.WriteString("package runtime\n\nfunc rrEarlyPackage(path string) bool {\n\tswitch path {\n\tcase ")
-	for _, dep := range testingDeps {
-		fmt.Fprintf(&b, "%q, ", dep)
+func earlyPackages(paths []string) []byte {
+	quoted := make([]string, len(paths))
+	for i, p := range paths {
+		quoted[i] = strconv.Quote(p)
 	}
-	for _, own := range []string{"model", "finding", "wire", "strategy", "engine"} {
-		fmt.Fprintf(&b, "%q, ", inproc.MountPath+"/"+own)
-	}
-	fmt.Fprintf(&b, "%q:\n\t\treturn true\n\t}\n\treturn false\n}\n", inproc.MountPath+"/worker")
-	return b.Bytes()
+	const source = "package runtime\n\nfunc rrEarlyPackage(path string) bool {\n\tswitch path {\n\tcase %s:\n\t\treturn true\n\t}\n\treturn false\n}\n"
+	return fmt.Appendf(nil, source, strings.Join(quoted, ", "))
 }

@@ -2,13 +2,18 @@ package overlay
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/inproc"
 )
 
 func installed(t *testing.T) Target {
@@ -42,6 +47,26 @@ func TestMissingAnchorIsNamed(t *testing.T) {
 	}
 	_, err := target.Files(nil)
 	require.ErrorContains(t, err, "cannot hook")
+}
+
+func TestEveryWorkerPackageIsMountedEarlyAndWithoutItsTests(t *testing.T) {
+	target := installed(t)
+	files, err := target.Files(nil)
+	require.NoError(t, err)
+	early := string(files[target.sourcePath("runtime/racerepro_early.go")])
+	const root = "../../internal/inproc"
+	sources := 0
+	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+		if path.Ext(name) != ".go" || path.Dir(name) == "." {
+			return err
+		}
+		sources++
+		mounted := path.Join(inproc.MountPath, name)
+		require.Equal(t, !strings.HasSuffix(name, "_test.go"), files[target.sourcePath(mounted)] != nil, name)
+		require.Contains(t, early, strconv.Quote(path.Dir(mounted)))
+		return err
+	}))
+	require.NotZero(t, sources)
 }
 
 func TestUnknownVersionsAreRefused(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 // API is what packages sched and checkers do inside a run.
@@ -15,7 +16,7 @@ var API = abi.API{
 	Name:  func(name string) { within(func(g *goroutine) { g.rename(name) }) },
 	Observe: func(value string) {
 		within(func(*goroutine) {
-			if r.wanted(hashString(value)) {
+			if r.wanted(model.Hash(value)) {
 				r.outcome.Observed = append(r.outcome.Observed, value)
 			}
 		})
@@ -30,10 +31,8 @@ var API = abi.API{
 	},
 	Invariant: func(name string, check func() error) {
 		within(func(*goroutine) {
-			r.invariants = append(r.invariants, invariant{name: name, check: check, declared: ownStack()})
-			if r.guide != nil {
-				r.guide.Unreduced = true
-			}
+			r.invariants.list = append(r.invariants.list, invariant{name: name, check: check, declared: ownStack()})
+			r.observer.invariantDeclared()
 		})
 	},
 	Unobserved: func(f func()) {
@@ -73,8 +72,8 @@ func within(f func(g *goroutine)) {
 
 func (g *goroutine) rename(name string) {
 	g.name = name
-	if r.recorder != nil && g != &driver {
-		r.recorder.renamed(g)
+	if g != &driver {
+		r.observer.renamed(g)
 	}
 }
 

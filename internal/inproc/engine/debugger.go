@@ -15,20 +15,25 @@ func stopForDebugger(goroutine uint64) { lastStop = goroutine }
 
 var lastStop uint64 //nolint:unused // it keeps the argument alive for Delve
 
-func debugStep(g *goroutine) {
-	if Breakpoint.For == "" && Breakpoint.Step == r.steps {
+// debugger stops a run before the step that Breakpoint names.
+type debugger struct {
+	unconcerned
+	run *run
+}
+
+func (d debugger) stepping(g *goroutine) {
+	if Breakpoint.For == "" && Breakpoint.Step == d.run.steps {
 		stopForDebugger(rt.Number(&g.G))
 	}
 }
 
-// addFinding is the one way into the outcome's findings.
-func (r *run) addFinding(f finding.Finding) {
-	r.outcome.Findings = append(r.outcome.Findings, f)
-	if Breakpoint.For != f.Kind || Breakpoint.Step != r.steps && f.Kind != finding.Livelock {
+// stopAtFinding stops a run that has just made the finding that Breakpoint names.
+func stopAtFinding(run *run, kind finding.Kind) {
+	if Breakpoint.For != kind || Breakpoint.Step != run.steps && kind != finding.Livelock {
 		return
 	}
-	culprit := r.last
-	for _, g := range r.all {
+	culprit := run.last
+	for _, g := range run.all {
 		if g.ID == Breakpoint.In && g.Handle != nil {
 			culprit = g
 		}

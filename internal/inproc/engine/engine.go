@@ -5,12 +5,17 @@
 //
 // The process is controlled from before its first init function. That boot run is suspended while
 // the worker serves, and its goroutines, the residents, then take part in every run.
+//
+// The hooks' entry points find the run in a global. The rules that decide verdicts do not: packages
+// clock, livelock and callsite, and the lock table here, are given all that they need.
 package engine
 
 import (
 	"runtime"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/callsite"
+	"github.com/racerepro/racerepro/internal/inproc/clock"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -36,15 +41,15 @@ var (
 // Boot puts the calling goroutine, and all that it starts, under control.
 func Boot(setup *wire.Setup) {
 	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
-	classifier = model.Classifier{Source: sourceRoot(), Roots: setup.Roots}
+	sites = callsite.NewTable(model.Classifier{Source: callsite.SourceRoot(), Roots: setup.Roots})
 	shared.Epoch = setup.Epoch
 	e := &abi.Engine
 	e.Point, e.Left, e.Choose, e.Fatal = point, left, choose, fatal
 	e.ArmTimer, e.StopTimer = armTimer, stopTimer
-	e.NoteKey, e.Order, e.Collecting = noteKey, order, r.locks.forgetIdle
+	e.NoteKey, e.Order, e.Collecting = noteKey, order, collecting
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
-	main := r.newGoroutine(lineage{path: "init", hash: hashString("init"), resident: true}, nowhere)
+	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)
 	r.beginStep(main)
 	driver.Hidden, driver.site = true, nowhere
 	rt.StartDriver(&driver.G, &main.G, drive)
@@ -96,7 +101,7 @@ func Run(s *model.Schedule, detail wire.Detail, limit int64, body func(), wanted
 
 var (
 	runs        uint64
-	rootLineage = lineage{path: "test", hash: hashString("test")}
+	rootLineage = lineage{path: "test", hash: model.Hash("test")}
 )
 
 // Wanted reports whether to describe a leak, a lock-order cycle or an ended go statement with this
@@ -106,8 +111,19 @@ type Wanted func(identity uint64) bool
 // Spent reports whether the process should be replaced before another run.
 func Spent() bool {
 	// The clock never goes back, and must neither overflow nor outlive the certificates in tests.
-	const mostAbandoned, oldest = 2000, never / 20
+	const mostAbandoned, oldest = 2000, clock.Never / 20
 	return abandoned > mostAbandoned || r.spoiled || shared.Now > oldest
+}
+
+// collecting lets go of the program's locks and timers, so that a collection can free what contains them.
+func collecting() {
+	r.locks.forgetIdle(func(*lock) bool { return true })
+	for _, g := range r.all {
+		if g.Gate == nil && g.acquiring == nil && (g.status == ended || g == r.last) {
+			g.Sync = nil
+		}
+	}
+	r.clock.ForgetFired()
 }
 
 // enter starts a call from the program into the engine. Unless it returns nil, rt.Show must follow.

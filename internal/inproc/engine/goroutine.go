@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"slices"
 	"strconv"
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/livelock"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 )
@@ -39,24 +41,27 @@ type goroutine struct {
 	suspended bool
 	// did is the operation of its step in progress, which ends at its next point.
 	did abi.Op
-	// acquiring is the lock that it will hold once that operation is through.
-	acquiring       *lock
+	// minor says that a preemption before its next operation seldom shows anything that one after it
+	// would not. It can: another goroutine may try the lock, or race on plain memory.
+	minor bool
+	// acquiring is the lock that it will hold once its operation is through, for reading if acquiringShared.
 	acquiringShared bool
+	acquiring       *lock
 	holds           []hold
-	site            *site
-	spawn           *site
-	habit           habit
-	children        int
-	choices         int
-	quietOps        int
-	spin            spinWatch
-	name            string
-	lastLog         string
+	// site is that of its next operation, and spawn that of its go statement.
+	site, spawn *site
+	recent      recent
+	children    int
+	choices     int
+	quietOps    int
+	spin        livelock.Spin
+	name        string
+	lastLog     string
 	// waitStack is where it went away.
 	waitStack model.Stack
 	// lastActive is the virtual time of its latest step.
 	lastActive int64
-	alarm      timer // of its sleep
+	sleep      timer
 	watched    watched
 	notes      *goroutineNotes // in recorded runs
 }
@@ -65,176 +70,55 @@ func of(g *abi.G) *goroutine { return (*goroutine)(unsafe.Pointer(g)) }
 
 func ofTask(t *strategy.Task) *goroutine { return (*goroutine)(unsafe.Pointer(t)) }
 
-func hashString(s string) uint64 {
-	h := uint64(14695981039346656037)
-	for i := range len(s) {
-		h = (h ^ uint64(s[i])) * 1099511628211
-	}
-	return h
-}
-
 // nextChild names the next goroutine that g starts, itself or through a timer.
-func (g *goroutine) nextChild() lineage {
+func (g *goroutine) nextChild(recorded bool) lineage {
+	const longestPath = 60
 	g.children++
 	child := lineage{hash: strategy.Mix(g.hash + uint64(g.children)), resident: g.resident, crowded: g.crowded || g.children > plainChoices}
-	if g.resident || r.recorder != nil {
-		const longestPath = 60
-		if child.path = g.path + "." + strconv.Itoa(g.children); len(child.path) > longestPath {
-			child.path = "deep-" + strconv.FormatUint(child.hash, 36)
-		}
+	if g.resident || recorded {
+		child.path = g.path + "." + strconv.Itoa(g.children)
+	}
+	if len(child.path) > longestPath {
+		child.path = "deep-" + strconv.FormatUint(child.hash, 36)
 	}
 	return child
 }
 
-// spare holds the records of goroutines that have ended, for later runs.
-var spare []*goroutine
-
-// reuseSlotsAbove keeps a small run's goroutines in order of birth, and a long run's memory bounded.
-const reuseSlotsAbove = 1024
-
-func (r *run) newGoroutine(l lineage, spawn *site) *goroutine {
-	var g *goroutine
-	slot := len(r.all)
-	if last := len(r.vacant) - 1; last >= 0 && slot >= reuseSlotsAbove {
-		g, r.vacant = r.vacant[last], r.vacant[:last]
-		slot = g.Slot
-	} else {
-		if last := len(spare) - 1; last >= 0 {
-			g, spare = spare[last], spare[:last]
-		} else {
-			g = new(goroutine)
-		}
-		r.all = append(r.all, g)
+// arrive notes that g has reached its next operation.
+func (g *goroutine) arrive(s *site) {
+	g.site = s
+	g.Site = s.Fine
+	g.Gate = nil
+	if g.Op == abi.OpLock || g.Op == abi.OpOnce {
+		g.Gate = &(*abi.Mutex)(g.Sync).State
 	}
-	channels, holds := g.Channels, g.holds[:0]
-	*g = goroutine{}
-	g.Channels, g.holds, g.lineage, g.site, g.spawn = channels, holds, l, nowhere, spawn
-	r.enrol(g, slot)
-	if !l.resident && spawn.statement != nil {
-		r.countSpawn(spawn.statement)
-	}
-	g.status = blocked
-	r.makeReady(g)
-	return g
-}
-
-// enrol makes g a member of this run.
-func (r *run) enrol(g *goroutine, slot int) {
-	g.Forget()
-	g.Slot, g.ID, g.Steps, g.Path = slot, r.births, 0, g.path
-	g.Random, g.lastActive = strategy.Mix(r.seed^g.hash), shared.Now
-	g.watched, g.notes, g.choices = watched{}, nil, 0
-	r.births++
-	shared.Live++
-	if !g.resident {
-		r.transients++
-	}
-	if r.recorder != nil {
-		r.recorder.born(g)
-	}
+	g.weigh()
 }
 
 func (g *goroutine) runnable() bool { return g.status == ready && g.CanRun() }
 
-// arrive notes that g has reached its next operation.
-func (g *goroutine) arrive(s *site) {
-	g.site, g.Site, g.Gate = s, s.fine, nil
-	g.weigh()
-	if g.Op == abi.OpLock || g.Op == abi.OpOnce {
-		g.Gate = &(*abi.Mutex)(g.Sync).State
-	}
+// waits reports whether g needs another goroutine or a timer's channel before it can go on.
+func (g *goroutine) waits() bool {
+	return g.status == blocked || g.status == queued || g.status == ready && !g.CanRun()
 }
 
-func (r *run) makeReady(g *goroutine) {
-	if r.recorder != nil && g.status != queued {
-		r.recorder.usual.Ready(&g.Task)
-	}
-	g.status = ready
-	r.readyCount++
-	r.strategy.Ready(&g.Task)
-}
+type goroutines []*goroutine
 
-func (r *run) unready(g *goroutine, to status) {
-	if r.recorder != nil && to != queued {
-		r.recorder.usual.Unready(&g.Task)
-	}
-	g.status = to
-	r.readyCount--
-	r.strategy.Unready(&g.Task)
-	if r.moment.Current == &g.Task {
-		r.moment.Current = nil
-	}
-}
+func (all goroutines) anyRunnable() bool { return slices.ContainsFunc(all, (*goroutine).runnable) }
 
-// wake readies a goroutine that was blocked in an operation.
-func (r *run) wake(g *goroutine) {
-	if g.Op != abi.OpResume {
-		g.Waited = g.Op
-	}
-	g.Op, g.Gate, g.Spinning = abi.OpResume, nil, false
-	if r.makeReady(g); r.observed || r.guide != nil {
-		r.enabled(g)
-	}
-}
-
-func (r *run) enabled(g *goroutine) {
-	if r.recorder != nil {
-		r.recorder.caused(g)
-	}
-	if r.guide != nil {
-		r.guide.Enabled(&g.Task)
-	}
-}
-
-// adopt takes in the goroutines that parent has started, at the given site.
-func (r *run) adopt(parent *goroutine, at *site) {
-	for shared.Born {
-		r.adoptAs(parent.nextChild(), at)
-	}
-}
-
-func (r *run) adoptAs(l lineage, at *site) {
-	g := r.newGoroutine(l, at)
-	rt.TakeBorn(&g.G)
-	r.enabled(g)
-}
-
-// takeWoken readies the goroutines on a list, in the order in which they joined it.
-func (r *run) takeWoken(latest *abi.G) {
-	var first *abi.G
-	for latest != nil {
-		latest.Link, first, latest = first, latest, latest.Link
-	}
-	for first != nil {
-		g := of(first)
-		first, g.Link = first.Link, nil
-		switch {
-		case g.status == frozen:
-			r.outcome.Foreign = r.outcome.Foreign || g.State == abi.Held
-		case g.status == away && g.Handle == nil:
-			r.awayCount--
-			r.retire(g)
-		case g.status == away:
-			r.awayCount--
-			r.wake(g)
-		default:
-			r.wake(g)
+func (all goroutines) filter(keep func(*goroutine) bool) goroutines {
+	var kept goroutines
+	for _, g := range all {
+		if keep(g) {
+			kept = append(kept, g)
 		}
 	}
+	return kept
 }
 
-// retire notes that g, no longer known to the strategy, has ended.
-func (r *run) retire(g *goroutine) {
-	g.status = ended
-	shared.Live--
-	r.watch.progress = true
-	if !g.resident {
-		r.transients--
-		if g.spawn.statement != nil {
-			g.spawn.statement.alive--
-		}
-	}
-	if len(g.holds) == 0 && g != r.root {
-		r.vacant = append(r.vacant, g)
-	}
+func (all *goroutines) pop() *goroutine {
+	last := len(*all) - 1
+	g := (*all)[last]
+	*all = (*all)[:last]
+	return g
 }

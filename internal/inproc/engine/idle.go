@@ -1,150 +1,167 @@
 package engine
 
-// What happens when the strategy picks nobody: time passes, or the run ends.
+// What happens when the strategy picks nobody.
+//
+// If a goroutine could run, the strategy has asked for a stall. Otherwise all of them wait, and the
+// run goes on only if something wakes one: the outside, or a timer. A deadlock is what is left when
+// neither can. A test that waits for a channel with a timeout of an hour jumps there at once; with no
+// timeout it is a deadlock; and while a child process runs, the hour passes in real time.
 
-import (
-	"slices"
-
-	"github.com/racerepro/racerepro/internal/inproc/model"
-)
+import "github.com/racerepro/racerepro/internal/inproc/clock"
 
 const (
-	millisecond = 1e6
-	second      = 1000 * millisecond
+	// stragglerWait is the real time that a goroutine in a system call gets to come back after the
+	// test has returned, before it counts as left behind. Closing its file takes far less.
+	stragglerWait = 5 * clock.Millisecond
+	// lastChance is the real time that a program which has made system calls gets before a deadlock is
+	// declared. One of them may have set off something that wakes it from another thread.
+	lastChance = 2 * clock.Millisecond
 )
 
-func (r *run) passTime() {
-	if r.readyCount == 0 && r.reopenQueues() {
-		return
+// idleState is what decides the next move while all goroutines wait.
+type idleState struct {
+	// booting says that this is the boot run, and serving that it has reached Serve.
+	booting, serving bool
+	// settled says that the test has returned, and no timer is worth waiting for.
+	settled bool
+	// stragglers says that a goroutine is in a system call, and that one of this run is still alive.
+	stragglers    bool
+	outsideMayAct bool
+	timerWakes    bool
+	madeSyscalls  bool
+}
+
+type idleMove uint8
+
+const (
+	endRun          idleMove = iota
+	awaitStragglers          // and end the run unless one comes back
+	keepPace                 // with real time, since the outside may act before the timer
+	jumpToTimer
+	giveLastChance // and be stuck unless something comes of it
+	beStuck
+)
+
+func (s idleState) move() idleMove {
+	switch {
+	case s.booting && s.serving:
+		return endRun
+	case s.settled && s.stragglers:
+		return awaitStragglers
+	case s.settled:
+		return endRun
+	case s.outsideMayAct:
+		return keepPace
+	case s.timerWakes:
+		return jumpToTimer
+	case s.madeSyscalls || s.booting:
+		return giveLastChance
 	}
+	return beStuck
+}
+
+func (r *run) passTime() {
 	if r.moment.CanStall && r.anyCanRun() {
 		r.stall()
 		return
 	}
-	if r.takeInbox() {
-		return
-	}
-	if booting() && server != nil {
-		r.over = true
-		return
-	}
-	t := r.clock.firstWaking()
-	if r.ending.returned && !r.worthSettling(t) {
-		r.over = r.awayCount == 0 || r.transients == 0 || !r.awaitWorld(5*millisecond)
-		return
-	}
-	if r.worldMayAct() {
-		if r.keepPace(t) {
+	if r.readyCount == 0 {
+		r.locks.reopenQueues()
+		if r.readyCount > 0 {
 			return
 		}
-	} else if t == nil && (shared.Syscalls > 0 || booting()) && r.awaitWorld(2*millisecond) {
-		return
 	}
-	switch {
-	case t != nil:
-		r.jump(t)
-	case !booting():
-		r.deadlock()
-	default:
-		r.awaitWorld(second)
+	woken := r.outside.takeInbox()
+	if !woken {
+		r.awaitWaker()
 	}
 }
 
-func (r *run) anyCanRun() bool {
-	return r.readyCount > 0 && slices.ContainsFunc(r.all, (*goroutine).runnable)
+// awaitWaker makes one move towards whatever wakes a goroutine next, or ends the run.
+func (r *run) awaitWaker() {
+	next := r.clock.Earliest(wakes)
+	state := idleState{
+		booting:       booting(),
+		serving:       server != nil,
+		settled:       r.judge.returned && !r.judge.worthSettling(next),
+		stragglers:    r.outside.away > 0 && r.transients > 0,
+		outsideMayAct: r.outside.mayAct(),
+		timerWakes:    next != nil,
+		madeSyscalls:  shared.Syscalls > 0,
+	}
+	switch state.move() {
+	case endRun:
+		r.over = true
+	case awaitStragglers:
+		woken := r.outside.await(stragglerWait)
+		r.over = !woken
+	case keepPace:
+		r.keepPace(next)
+	case jumpToTimer:
+		r.jump(next)
+	case giveLastChance:
+		woken := r.outside.await(lastChance)
+		if !woken {
+			r.stuck()
+		}
+	case beStuck:
+		r.stuck()
+	}
 }
 
-// worldMayAct reports whether something beyond the run may wake a goroutine, at any real time.
-func (r *run) worldMayAct() bool { return r.awayCount > 0 || shared.Outside != "" }
+func (r *run) anyCanRun() bool { return r.readyCount > 0 && r.all.anyRunnable() }
 
 func (r *run) stall() {
-	c, before := &r.clock, shared.Now
-	c.stallLeft -= max(c.next-shared.Now, 1)
-	c.stalled = true
-	r.advance(c.next)
-	if r.recorder != nil {
-		r.recorder.stalled(shared.Now - before)
-	}
+	before := shared.Now
+	r.clock.Stall(&shared.Now, r.fireAll)
+	r.observer.stalled(shared.Now - before)
 }
 
 func (r *run) jump(to *timer) {
-	r.clock.jumps++
-	r.ending.timed = r.ending.returned
-	if r.guide != nil {
-		r.guide.Jumped()
-	}
-	r.advance(to.when)
-	if r.clock.jumps%jumpInterval == 0 && !booting() {
-		r.checkWaiting()
+	r.judge.jumpedSinceReturn = r.judge.returned
+	r.observer.jumping()
+	r.clock.Jump(&shared.Now, to, r.fireAll)
+	if r.clock.Jumps()%hiddenJumps == 0 && !booting() {
+		r.checkHidden()
 	}
 }
 
-// takeInbox readies the goroutines that the world outside has finished with.
-func (r *run) takeInbox() bool {
-	if !rt.InboxFull() {
-		return false
-	}
-	list := rt.TakeInbox()
-	for at := list; at != nil; at = at.Link {
-		if g := of(at); g.status != frozen {
-			r.inexact(g)
-		}
-	}
-	r.takeWoken(list)
-	return true
-}
-
-func (r *run) inexact(g *goroutine) {
-	if r.outcome.Inexact.Text != "" {
-		return
-	}
-	what := "real I/O"
-	if shared.Outside != "" {
-		what = shared.Outside
-	} else if g.status != away {
-		what = "a finalizer or another goroutine of the runtime"
-	}
-	at := g.site.stack.Site()
-	if g.waitStack != nil {
-		at = g.waitStack.Site()
-	}
-	r.outcome.Inexact = model.Remark{Text: "it waits for " + what + ", whose timing racerepro does not control", At: at}
-}
-
-// awaitWorld waits up to d of real time for something to happen outside, and reports whether it did.
-func (r *run) awaitWorld(d int64) bool {
-	rt.AwaitInbox(d)
-	return r.takeInbox()
-}
-
-// keepPace lets virtual time pass no faster than real time while the world outside may act, or
-// every timeout would beat it. It reports whether there is no need to jump to t.
-func (r *run) keepPace(t *timer) bool {
-	const slice, patience = 100 * millisecond, 5 * second
-	wait := int64(slice)
-	if t != nil {
-		wait = min(wait, t.when-shared.Now)
+// keepPace lets virtual time pass no faster than real time, or every timeout would beat the outside.
+// It waits for one slice, or until next if that is set and sooner.
+func (r *run) keepPace(next *timer) {
+	const (
+		slice = 100 * clock.Millisecond
+		// mostSilence is how long a run waits for a signal or a child process, when no timer is set and
+		// no goroutine is in a system call. Nothing says that either is still to come.
+		mostSilence = 5 * clock.Second
+	)
+	wait := slice
+	if next != nil {
+		wait = min(wait, next.When-shared.Now)
 	}
 	began := rt.RealTime()
-	acted := r.awaitWorld(wait)
+	woken := r.outside.await(wait)
 	waited := min(rt.RealTime()-began, wait)
-	if t != nil && !acted && shared.Now+wait >= t.when {
-		return false
+	if !woken && next != nil && shared.Now+wait >= next.When {
+		r.jump(next)
+		return
 	}
 	shared.Now += waited
 	r.checkRealTime()
-	if t == nil && !acted && r.awayCount == 0 {
-		r.watch.silence += waited
-		return r.watch.silence < patience
+	if woken || next != nil || r.outside.away > 0 {
+		return
 	}
-	return true
+	r.outside.silence += waited
+	if r.outside.silence >= mostSilence {
+		r.stuck()
+	}
 }
 
-// worthSettling reports whether to wait for t although the test has returned. Goroutines get a
-// moment to notice that they should stop, but a janitor must not make every run long.
-func (r *run) worthSettling(t *timer) bool {
-	const mostJumps = 64
-	e := &r.ending
-	return t != nil && r.transients > 0 && !e.failed && !r.worldMayAct() &&
-		t.when-e.returnTime <= second && r.clock.jumps-e.returnJumps < mostJumps
+// stuck deals with goroutines that nothing is known to wake. The boot run has no test to fail, so it waits on.
+func (r *run) stuck() {
+	if booting() {
+		r.outside.await(clock.Second)
+	} else {
+		r.judge.deadlock()
+	}
 }

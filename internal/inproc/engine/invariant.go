@@ -29,39 +29,54 @@ type borrowedLock struct {
 	op     abi.Op
 }
 
-func (r *run) checkInvariants() {
-	e := &r.ending
-	if len(r.invariants) == 0 || r.checkedAt == r.steps || e.failed || e.returned && r.steps > e.returnStep {
+// invariants are those that a run has declared.
+type invariants struct {
+	list []invariant
+	// checkedAt is the last step that they have seen.
+	checkedAt int
+}
+
+func (all *invariants) end() {
+	clear(all.list)
+	*all = invariants{list: all.list[:0]}
+}
+
+// check evaluates each, once after every step up to the test's last.
+func (all *invariants) check(run *run) {
+	j := &run.judge
+	if all.checkedAt == run.steps || j.failed || j.returned && run.steps > j.returnedAt.steps {
 		return
 	}
-	r.checkedAt = r.steps
-	for i := range r.invariants {
-		inv := &r.invariants[i]
+	all.checkedAt = run.steps
+	for i := range all.list {
+		inv := &all.list[i]
 		completed, problem := evaluate(inv.check)
 		inv.completed = inv.completed || completed
 		if problem != "" {
-			r.violate(inv, fmt.Sprintf("invariant %q does not hold: %s", inv.name, problem))
+			j.violation(inv, run.lastSite.Stack, "does not hold: "+problem)
 			return
 		}
 	}
 }
 
-func (r *run) violate(inv *invariant, message string) {
-	f := finding.Finding{Kind: finding.Assertion, Message: message, Parties: []finding.Party{r.last.party(finding.Fails, r.lastSite.stack)}}
-	f.Functions = []string{"invariant " + inv.name}
-	if len(r.lastSite.stack) == 0 {
-		f.Parties[0].Stack = inv.declared
-	}
-	r.fail(f)
-}
-
-func (r *run) concludeInvariants() {
-	for i := range r.invariants {
-		if inv := &r.invariants[i]; !inv.completed {
-			r.lastSite = nowhere
-			r.violate(inv, fmt.Sprintf("invariant %q was never checked: it would have blocked after every step", inv.name))
+func (all *invariants) conclude(run *run) {
+	for i := range all.list {
+		inv := &all.list[i]
+		if !inv.completed {
+			run.judge.violation(inv, nil, "was never checked: it would have blocked after every step")
 		}
 	}
+}
+
+// violation blames the step with this stack, or else the invariant's declaration.
+func (j *judge) violation(inv *invariant, stack model.Stack, problem string) {
+	if len(stack) == 0 {
+		stack = inv.declared
+	}
+	j.fail(finding.Finding{
+		Kind: finding.Assertion, Message: fmt.Sprintf("invariant %q %s", inv.name, problem),
+		Functions: []string{"invariant " + inv.name}, Parties: []finding.Party{j.party(j.run.last, finding.Fails, stack)},
+	})
 }
 
 // evaluate calls check on the driver, with the hooks acting but the race detector still blind.

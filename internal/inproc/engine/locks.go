@@ -1,5 +1,15 @@
 package engine
 
+// Who holds which lock, and who waits for it.
+//
+// The program's own Mutex, RWMutex or Once stays the truth; the table only keeps books on it. Two
+// invariants hold between steps: g is among l.holders once for each hold on l in g.holds, and queued
+// is the total length of all queues.
+//
+// A goroutine never blocks inside a Mutex or a Once. If the strategy picks one whose mutex is held, it
+// joins that lock's queue, and the next unlock makes it ready to try again. An RWMutex blocks in the
+// runtime, as in plain Go, because a waiting writer changes what readers may do.
+
 import (
 	"slices"
 	"unsafe"
@@ -11,10 +21,11 @@ import (
 type lock struct {
 	// object keeps the value alive, so that its address cannot come to mean another lock.
 	object  unsafe.Pointer
-	holders []*goroutine
-	queue   []*goroutine
+	holders goroutines
+	queue   goroutines
 	// after lists the locks that were taken while this one was held.
-	after  []*nesting
+	after []*nesting
+	// nested says that some nesting refers to it.
 	nested bool
 }
 
@@ -22,19 +33,52 @@ type hold struct {
 	lock   *lock
 	site   *site
 	shared bool
-	span   int // index in the trace
+	span   int // the tracer's number for it
+}
+
+// lockListener acts on what the table finds.
+type lockListener interface {
+	// makeReady is given a goroutine that has left a queue.
+	makeReady(g *goroutine)
+	// lockOrderCycle is given nestings that could deadlock. They are valid only during the call.
+	lockOrderCycle(cycle []*nesting)
 }
 
 type lockTable struct {
+	listener lockListener
+	audience
+	// checksOrder turns on the search for lock-order cycles.
+	checksOrder bool
+	order       lockOrder
+
 	byObject map[unsafe.Pointer]*lock
-	recent   *lock
-	inUse    []*lock
-	free     []*lock
-	queued   int
-	nestings int
-	// nestingPool holds the nestings of this run first.
-	nestingPool []*nesting
-	sweepAt     int
+	// recent is the lock that was found last.
+	recent      *lock
+	inUse, free []*lock
+	// sweepAt is the number of locks in use at which idle ones are next dropped.
+	sweepAt int
+	queued  int
+}
+
+func (t *lockTable) begin(listener lockListener, a audience, checksOrder bool) {
+	t.listener = listener
+	t.audience = a
+	t.checksOrder = checksOrder
+}
+
+// end forgets every lock, and keeps the memory.
+func (t *lockTable) end() {
+	for _, l := range t.inUse {
+		*l = lock{holders: l.holders[:0], queue: l.queue[:0], after: l.after[:0]}
+	}
+	if len(t.inUse) > 0 {
+		clear(t.byObject)
+	}
+	t.free = append(t.free, t.inUse...)
+	t.inUse = t.inUse[:0]
+	t.recent = nil
+	t.queued = 0
+	t.order.reset()
 }
 
 func (t *lockTable) find(object unsafe.Pointer) *lock {
@@ -50,15 +94,17 @@ func (t *lockTable) find(object unsafe.Pointer) *lock {
 }
 
 func (t *lockTable) add(object unsafe.Pointer) *lock {
+	const fewestBetweenSweeps = 4096
 	if len(t.inUse) >= t.sweepAt {
-		t.forget(func(l *lock) bool { return !l.nested })
-		t.sweepAt = 2*len(t.inUse) + 4096
+		t.forgetIdle(func(l *lock) bool { return !l.nested })
+		t.sweepAt = 2*len(t.inUse) + fewestBetweenSweeps
 	}
 	if len(t.free) == 0 {
 		t.free = append(t.free, new(lock))
 	}
 	l := t.free[len(t.free)-1]
-	t.free, t.inUse = t.free[:len(t.free)-1], append(t.inUse, l)
+	t.free = t.free[:len(t.free)-1]
+	t.inUse = append(t.inUse, l)
 	l.object = object
 	if t.byObject == nil {
 		t.byObject = map[unsafe.Pointer]*lock{}
@@ -67,8 +113,8 @@ func (t *lockTable) add(object unsafe.Pointer) *lock {
 	return l
 }
 
-// forget drops the unneeded locks that nobody holds or waits for.
-func (t *lockTable) forget(unneeded func(*lock) bool) {
+// forgetIdle drops the unneeded locks that nobody holds or waits for.
+func (t *lockTable) forgetIdle(unneeded func(*lock) bool) {
 	t.recent = nil
 	t.inUse = slices.DeleteFunc(t.inUse, func(l *lock) bool {
 		idle := len(l.holders) == 0 && len(l.queue) == 0 && unneeded(l)
@@ -80,49 +126,34 @@ func (t *lockTable) forget(unneeded func(*lock) bool) {
 	})
 }
 
-// forgetIdle lets the collector have the values that contain locks.
-func (t *lockTable) forgetIdle() {
-	t.forget(func(*lock) bool { return true })
-	for _, g := range r.all {
-		if g.Gate == nil && g.acquiring == nil && (g.status == ended || g == r.last) {
-			g.Sync = nil
-		}
-	}
-	r.clock.dropStopped()
-}
+func isLockOp(op abi.Op) bool { return abi.OpLock <= op && op <= abi.OpOnceDone }
 
-func (t *lockTable) reset() {
-	for _, l := range t.inUse {
-		*l = lock{holders: l.holders[:0], queue: l.queue[:0], after: l.after[:0]}
-	}
-	if len(t.inUse) > 0 {
-		clear(t.byObject)
-	}
-	t.free, t.inUse = append(t.free, t.inUse...), t.inUse[:0]
-	t.recent, t.queued, t.nestings = nil, 0, 0
-}
-
-// lockOperation keeps the books for an operation that g is about to carry out.
-func (r *run) lockOperation(g *goroutine) {
-	r.watch.locked = true
+// beginOperation keeps the books for the lock operation that g is about to carry out.
+func (t *lockTable) beginOperation(g *goroutine) {
+	g.acquiringShared = g.Op == abi.OpReadLock || g.Op == abi.OpTryReadLock
 	switch g.Op {
-	case abi.OpLock, abi.OpOnce, abi.OpWriteLock, abi.OpReadLock:
-		g.acquiring = r.locks.find(g.Sync)
-		if len(g.holds) > 0 && g.Op != abi.OpOnce {
-			r.noteNesting(g)
+	case abi.OpLock, abi.OpWriteLock, abi.OpReadLock:
+		g.acquiring = t.find(g.Sync)
+		if len(g.holds) > 0 && t.checksOrder {
+			t.order.noteNestings(g, t.listener)
+		}
+	case abi.OpOnce:
+		g.acquiring = t.find(g.Sync)
+		if onceOf(g.Sync).Done != 0 { // it is given back at once, with no point of its own
+			g.acquiring = nil
 		}
 	case abi.OpUnlock, abi.OpOnceDone, abi.OpWriteUnlock, abi.OpReadUnlock:
-		r.release(g)
-	default:
+		t.release(g)
+	case abi.OpTryLock, abi.OpTryWriteLock, abi.OpTryReadLock:
 		if available(g.Op, g.Sync) {
-			g.acquiring = r.locks.find(g.Sync)
+			g.acquiring = t.find(g.Sync)
 		}
 	}
-	g.acquiringShared = g.Op == abi.OpReadLock || g.Op == abi.OpTryReadLock
-	// A Once that is already done is given back at once, with no point of its own.
-	if g.Op == abi.OpOnce && (*abi.Once)(unsafe.Add(g.Sync, -int(unsafe.Offsetof(abi.Once{}.Mutex)))).Done != 0 {
-		g.acquiring = nil
-	}
+}
+
+// onceOf returns the Once that contains a mutex.
+func onceOf(mutex unsafe.Pointer) *abi.Once {
+	return (*abi.Once)(unsafe.Add(mutex, -int(unsafe.Offsetof(abi.Once{}.Mutex))))
 }
 
 // available reports whether op would get its lock without waiting.
@@ -136,62 +167,71 @@ func available(op abi.Op, object unsafe.Pointer) bool {
 	return (*abi.Mutex)(object).State&1 == 0
 }
 
-// completeOperation notes that g has got past its operation.
-func (r *run) completeOperation(g *goroutine) {
+// acquired notes that g has got past its operation, and so holds g.acquiring.
+func (t *lockTable) acquired(g *goroutine) {
 	l := g.acquiring
-	if l == nil {
-		return
-	}
 	g.acquiring = nil
-	h := hold{lock: l, site: g.site, shared: g.acquiringShared}
-	if r.recorder != nil {
-		h.span = r.recorder.acquired(g, h)
+	l.holders = append(l.holders, g)
+	g.holds = append(g.holds, hold{lock: l, site: g.site, shared: g.acquiringShared})
+	if t.observed {
+		t.observer.acquired(g, &g.holds[len(g.holds)-1])
 	}
-	l.holders, g.holds = append(l.holders, g), append(g.holds, h)
 }
 
-// release notes that the lock at g.Sync is about to be released, perhaps on behalf of another goroutine.
-func (r *run) release(g *goroutine) {
-	l := r.locks.find(g.Sync)
+// release notes that g is about to release the lock at g.Sync. If g does not hold that, it does so on
+// behalf of the oldest holder.
+func (t *lockTable) release(g *goroutine) {
+	l := t.find(g.Sync)
 	if len(l.holders) > 0 {
 		at := max(slices.Index(l.holders, g), 0)
 		holder := l.holders[at]
-		l.holders = append(l.holders[:at], l.holders[at+1:]...)
+		l.holders = remove(l.holders, at)
 		for i := len(holder.holds) - 1; i >= 0; i-- {
-			if h := holder.holds[i]; h.lock == l {
-				if r.recorder != nil {
-					r.recorder.released(h.span)
-				}
-				holder.holds = append(holder.holds[:i], holder.holds[i+1:]...)
-				break
+			if holder.holds[i].lock != l {
+				continue
 			}
+			if t.observed {
+				t.observer.released(&holder.holds[i])
+			}
+			holder.holds = remove(holder.holds, i)
+			break
 		}
 	}
 	if len(l.queue) > 0 {
-		r.dequeue(l, g.Op == abi.OpOnceDone)
+		t.dequeue(l, g.Op == abi.OpOnceDone)
 	}
+}
+
+// remove is slices.Delete for one element, made cheap for the usual case of the last.
+func remove[T any](list []T, i int) []T {
+	last := len(list) - 1
+	if i < last {
+		copy(list[i:], list[i+1:])
+	}
+	return list[:last]
 }
 
 // enqueue sets aside a goroutine whose mutex is held. Doing so only once the strategy has picked
 // it keeps the cost of a step independent of how many goroutines want the mutex.
-func (r *run) enqueue(g *goroutine) {
-	r.unready(g, queued)
-	l := r.locks.find(g.Sync)
+func (t *lockTable) enqueue(g *goroutine) {
+	l := t.find(g.Sync)
 	l.queue = append(l.queue, g)
-	r.locks.queued++
+	t.queued++
 }
 
-// dequeue readies the goroutines that wait for l. Of a crowd it readies two, which ready the next.
-func (r *run) dequeue(l *lock, all bool) {
+// dequeue readies the goroutines that wait for l. Only one of them can get a mutex, so readying a
+// whole crowd at each unlock would take quadratic time. Unless all is set, a crowd gives up only its
+// first two, which leaves the strategy a choice, and their unlocks ready the next.
+func (t *lockTable) dequeue(l *lock, all bool) {
 	const crowd = 32
 	n := len(l.queue)
 	if n > crowd && !all {
 		n = 2
 	}
 	for _, g := range l.queue[:n] {
-		r.makeReady(g)
+		t.listener.makeReady(g)
 	}
-	r.locks.queued -= n
+	t.queued -= n
 	if n == len(l.queue) {
 		l.queue = l.queue[:0]
 	} else {
@@ -200,26 +240,13 @@ func (r *run) dequeue(l *lock, all bool) {
 }
 
 // reopenQueues readies the waiters of mutexes that were unlocked where the engine could not see it.
-func (r *run) reopenQueues() (reopened bool) {
-	if r.locks.queued == 0 {
-		return false
+func (t *lockTable) reopenQueues() {
+	if t.queued == 0 {
+		return
 	}
-	for _, l := range r.locks.inUse {
+	for _, l := range t.inUse {
 		if len(l.queue) > 0 && l.queue[0].CanRun() {
-			r.dequeue(l, true)
-			reopened = true
+			t.dequeue(l, true)
 		}
 	}
-	return reopened
-}
-
-// wantedLock returns the lock that g cannot get, or nil.
-func (g *goroutine) wantedLock() *lock {
-	switch {
-	case g.status == blocked:
-		return g.acquiring
-	case (g.status == ready || g.status == queued) && !g.CanRun():
-		return r.locks.find(g.Sync)
-	}
-	return nil
 }

@@ -43,7 +43,8 @@ func order(g *abi.G, hashes []uintptr, byAge bool) []int {
 	type key struct{ index, age int }
 	keys := make([]key, len(hashes))
 	for i, hash := range hashes {
-		if keys[i].index = i; byAge {
+		keys[i].index = i
+		if byAge {
 			keys[i].age = keyAges.of(hash)
 		}
 	}

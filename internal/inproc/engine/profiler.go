@@ -4,13 +4,17 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/clock"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // profiler counts, during one of a search's first runs, what its later strategies aim at.
 type profiler struct {
-	model.Profile
+	userPrinter
+	run     *run
+	profile model.Profile
+	// index finds a site in the profile.
 	index   map[uint32]int
 	objects map[uintptr]*objectUse
 }
@@ -24,12 +28,15 @@ type objectUse struct {
 	sites []int
 }
 
-func newProfiler() *profiler {
-	return &profiler{index: map[uint32]int{}, objects: map[uintptr]*objectUse{}}
+// These bound a profile, which goes to a worker with every job, and the memory that making one takes.
+const mostSites, mostObjects = 2048, 1 << 14
+
+func newProfiler(run *run) *profiler {
+	return &profiler{run: run, index: map[uint32]int{}, objects: map[uintptr]*objectUse{}}
 }
 
-func (p *profiler) observe(m *strategy.Moment, ready int) {
-	const mostSites = 2048
+func (p *profiler) picking() {
+	m := &p.run.moment
 	if !m.Fresh || m.Current == nil {
 		return
 	}
@@ -40,32 +47,40 @@ func (p *profiler) observe(m *strategy.Moment, ready int) {
 		}
 	}
 	use := p.use(g.Object, g)
-	if near := r.clock.next-shared.Now <= second; ready == 1 && !near {
-		return
+	timerIsNear := p.run.clock.Next()-shared.Now <= clock.Second // so that a later run might stall here
+	if p.run.readyCount != 1 || timerIsNear {
+		p.count(g, use)
 	}
-	if p.Steps++; !g.habit.minor {
-		p.Majors++
+}
+
+// count notes that something else could happen before g's next operation.
+func (p *profiler) count(g *goroutine, use *objectUse) {
+	profile := &p.profile
+	profile.Steps++
+	if !g.minor {
+		profile.Majors++
 	}
 	i, known := p.index[g.Site]
-	if !known && len(p.Sites) == mostSites {
+	if !known && len(profile.Sites) == mostSites {
 		return
 	}
 	if !known {
-		i, p.index[g.Site] = len(p.Sites), len(p.Sites)
-		p.Sites = append(p.Sites, model.SiteCount{
-			Site: g.Site, Group: use.group, Origin: g.site.innermost, ForUser: g.site.near.Origin == model.User, Minor: g.habit.minor,
+		i = len(profile.Sites)
+		p.index[g.Site] = i
+		profile.Sites = append(profile.Sites, model.SiteCount{
+			Site: g.Site, Group: use.group, Origin: g.site.Innermost, ForUser: g.site.Near.Origin == model.User, Minor: g.minor,
 		})
 	}
-	site := &p.Sites[i]
+	site := &profile.Sites[i]
 	site.Count++
-	if site.Shared = site.Shared || use.shared || g.Op == abi.OpSelect || g.Op == abi.OpCondWait; !site.Shared && !slices.Contains(use.sites, i) {
+	site.Shared = site.Shared || use.shared || g.Op == abi.OpSelect || g.Op == abi.OpCondWait
+	if !site.Shared && !slices.Contains(use.sites, i) {
 		use.sites = append(use.sites, i)
 	}
 }
 
 // use notes that g is about to use an object. An operation on none, such as a sleep, may affect anything.
 func (p *profiler) use(object uintptr, g *goroutine) *objectUse {
-	const mostObjects = 1 << 14
 	use := p.objects[object]
 	if use == nil {
 		use = &objectUse{group: g.Site, user: g.ID, shared: object == 0 || len(p.objects) == mostObjects}
@@ -76,13 +91,17 @@ func (p *profiler) use(object uintptr, g *goroutine) *objectUse {
 	if use.user != g.ID && !use.shared {
 		use.shared = true
 		for _, i := range use.sites {
-			p.Sites[i].Shared = true
+			p.profile.Sites[i].Shared = true
 		}
 	}
 	return use
 }
 
-func (p *profiler) profile() model.Profile {
-	p.LongestIdle, p.Chooses = r.watch.longest, p.Chooses || shared.UsedRandom
-	return p.Profile
+func (p *profiler) choosing(*goroutine, *site, abi.Choice) { p.profile.Chooses = true }
+
+func (p *profiler) conclude(o *wire.Outcome) {
+	p.userPrinter.conclude(o)
+	o.Profile = p.profile
+	o.Profile.LongestIdle = p.run.watch.LongestIdle()
+	o.Profile.Chooses = p.profile.Chooses || shared.UsedRandom
 }

@@ -1,73 +1,61 @@
 package engine
 
 import (
-	"fmt"
 	"math"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
-// recorder writes a run down as departures from the default policy, and as a trace if asked.
+// recorder writes a run down as departures from the default policy. It also keeps the places of the
+// latest step and choice in the run, for the strategies that follow a recording.
 type recorder struct {
+	userPrinter
+	run    *run
 	record model.Record
 	// usual shadows the strategy, to tell what the default policy would have done.
 	usual strategy.RoundRobin
-	// stalls and stallTime are those since the last step.
+	// stalls counts those since the last step.
 	stalls    int
 	stallTime int64
-	// firing says that a timer, not the last step, is waking goroutines.
-	firing bool
-
-	tracing bool
-	trace   model.Trace
-	stacks  map[*site]int
-	objects map[uintptr]int
+	// marked lists the step of each entry in the trail.
+	marked []int
 }
 
+// goroutineNotes is what the recorder keeps of a goroutine.
 type goroutineNotes struct {
 	visits map[visit]int
-	// cause is the step that made it ready, and step its own latest one.
-	cause, step int
-	// gap is one more than the index of the gap that it is held in.
-	gap int
+	// lastStep is the index of its latest step.
+	lastStep int
+	// inGap says that it is held in the gap with index gap.
+	inGap bool
+	gap   int
 }
 
 type visit struct{ site, what string }
 
-const mostTraced, mostLogs = 200_000, 2000
-
-func newRecorder(tracing bool) *recorder {
-	return &recorder{
-		tracing: tracing, trace: model.Trace{Stacks: []model.Stack{nil}},
-		stacks: map[*site]int{nowhere: 0}, objects: map[uintptr]int{0: 0},
-	}
-}
+// These keep a long run's record small.
+const mostLogs, mostGaps = 2000, 1000
 
 // visit counts g's arrival at a step or a choice, and returns its place.
-func (n *goroutineNotes) visit(g *goroutine, s *site, what string) model.Place {
-	v := visit{s.name, what}
-	n.visits[v]++
-	return model.Place{Goroutine: g.path, Site: s.name, What: what, Nth: n.visits[v]}
+func (g *goroutine) visit(s *site, what string) model.Place {
+	v := visit{s.Name, what}
+	g.notes.visits[v]++
+	return model.Place{Goroutine: g.path, Site: s.Name, What: what, Nth: g.notes.visits[v]}
 }
 
-func (rec *recorder) born(g *goroutine) {
-	g.notes = &goroutineNotes{visits: map[visit]int{}, cause: -1}
-	if rec.tracing {
-		rec.trace.Goroutines = append(rec.trace.Goroutines, model.Goroutine{Path: g.path, Name: g.name, Spawn: rec.stack(g.spawn)})
-	}
-}
+func (*recorder) born(g *goroutine) { g.notes = &goroutineNotes{visits: map[visit]int{}} }
 
-func (rec *recorder) renamed(g *goroutine) {
-	if rec.tracing {
-		rec.trace.Goroutines[g.ID].Name = g.name
-	}
-}
-
-func (rec *recorder) caused(g *goroutine) {
-	if g.notes.cause = r.steps - 1; rec.firing {
-		g.notes.cause = -1
+// The default policy passes over a goroutine whose mutex is held, so to it a queued one stays ready.
+func (rec *recorder) moving(g *goroutine, to status) {
+	switch {
+	case to == ready && g.status != queued:
+		rec.usual.Ready(&g.Task)
+	case to != ready && to != queued:
+		rec.usual.Unready(&g.Task)
 	}
 }
 
@@ -76,161 +64,94 @@ func (rec *recorder) stalled(d int64) {
 	rec.stallTime += d
 }
 
-func (rec *recorder) step(g *goroutine) {
-	m, record := &r.moment, &rec.record
-	departs := rec.usual.Next(m) != &g.Task && !r.watch.shuffling
-	preempts := m.Continues() && m.Current != &g.Task && !r.watch.shuffling
-	if departs || rec.stalls > 0 {
-		d := model.Departure{Place: m.Place, Stalls: rec.stalls}
-		if departs {
-			d.Run = g.path
-		}
-		record.Departures = append(record.Departures, d)
+func (rec *recorder) stepping(g *goroutine) {
+	run, record := rec.run, &rec.record
+	rec.userPrinter.stepping(g)
+	rec.noteDeparture(g)
+	rec.noteGaps(g)
+	rec.noteSegment(g)
+	record.Stalls += rec.stalls
+	record.Stalled += rec.stallTime
+	rec.stalls, rec.stallTime = 0, 0
+	if model.Marked(run.steps) {
+		record.Trail = append(record.Trail, uint16(run.print>>52))
+		rec.marked = append(rec.marked, run.steps)
 	}
-	if preempts {
+	run.moment.Place = g.visit(g.site, model.OpName(g.Op))
+	g.notes.lastStep = run.steps - 1
+}
+
+func (rec *recorder) noteDeparture(g *goroutine) {
+	m := &rec.run.moment
+	departs := rec.usual.Next(m) != &g.Task && !rec.run.shuffling()
+	if !departs && rec.stalls == 0 {
+		return
+	}
+	d := model.Departure{Place: m.Place, Stalls: rec.stalls}
+	if departs {
+		d.Run = g.path
+	}
+	rec.record.Departures = append(rec.record.Departures, d)
+}
+
+// noteGaps opens a gap for the goroutine that g preempts, and closes g's own.
+func (rec *recorder) noteGaps(g *goroutine) {
+	run, record := rec.run, &rec.record
+	if run.preempts(g) {
 		record.Preemptions++
-		rec.openGap(ofTask(m.Current))
+		held := ofTask(run.moment.Current)
+		if held.site.Innermost >= model.Dependency && len(record.Gaps) < mostGaps {
+			held.notes.inGap = true
+			held.notes.gap = len(record.Gaps)
+			record.Gaps = append(record.Gaps, model.Gap{Place: run.moment.Place, Origin: held.site.Innermost, Length: math.MaxInt32})
+		}
 	}
-	if n := g.notes; n.gap > 0 {
-		record.Gaps[n.gap-1].Length, n.gap = r.steps-n.step, 0
+	if g.notes.inGap {
+		g.notes.inGap = false
+		record.Gaps[g.notes.gap].Length = run.steps - g.notes.lastStep
 	}
-	if g != r.last && !r.watch.shuffling || rec.stalls > 0 || len(record.Segments) == 0 {
+}
+
+func (rec *recorder) noteSegment(g *goroutine) {
+	run, record := rec.run, &rec.record
+	switched := g != run.last && !run.shuffling()
+	if switched || rec.stalls > 0 || len(record.Segments) == 0 {
 		record.Segments = append(record.Segments, model.Segment{Goroutine: g.path, Stalls: rec.stalls})
 	}
-	if last := &record.Segments[len(record.Segments)-1]; last.Goroutine == g.path {
+	last := &record.Segments[len(record.Segments)-1]
+	if last.Goroutine == g.path {
 		last.Until = g.Steps + 1
 	}
-	record.Stalls, record.Stalled = record.Stalls+rec.stalls, record.Stalled+rec.stallTime
-	if model.Marked(r.steps) {
-		record.Trail = append(record.Trail, uint16(r.print>>52))
-	}
-	m.Place = g.notes.visit(g, g.site, model.OpName(g.Op))
-	if rec.tracing {
-		rec.traceStep(g, preempts)
-	}
-	rec.stalls, rec.stallTime, g.notes.cause, g.notes.step = 0, 0, -1, r.steps-1
 }
 
-func (rec *recorder) openGap(g *goroutine) {
-	const mostGaps = 1000
-	if gaps := &rec.record.Gaps; g.site.innermost >= model.Dependency && len(*gaps) < mostGaps {
-		*gaps = append(*gaps, model.Gap{Place: r.moment.Place, Origin: g.site.innermost, Length: math.MaxInt32})
-		g.notes.gap = len(*gaps)
-	}
-}
-
-func (rec *recorder) traceStep(g *goroutine, preempts bool) {
-	if len(rec.trace.Steps) == mostTraced {
-		rec.trace.Omitted++
+func (*recorder) left(g *goroutine) {
+	if g.status != away {
 		return
 	}
-	g.Case = 0
-	s := model.Step{
-		Goroutine: g.ID, Op: g.Op, Stack: rec.stack(g.site), Time: shared.Now - r.clock.start,
-		Stall: rec.stallTime, Cause: g.notes.cause, Preempts: preempts,
-	}
-	if g.Op != abi.OpStart {
-		s.Object = rec.object(g.Object)
-	}
-	rec.trace.Steps = append(rec.trace.Steps, s)
-}
-
-// latest returns the step in progress, or nil if it is not traced.
-func (rec *recorder) latest() *model.Step {
-	if r.steps == 0 || len(rec.trace.Steps) != r.steps {
-		return nil
-	}
-	return &rec.trace.Steps[r.steps-1]
-}
-
-func (rec *recorder) finished(g *goroutine) {
-	if s := rec.latest(); s != nil && s.Op == abi.OpSelect {
-		s.Case = g.Case
+	captured := rt.BlockedStack(&g.G)
+	if captured {
+		g.waitStack = siteOf(g, abi.OpResume).Stack
 	}
 }
 
-func (rec *recorder) left(g *goroutine) {
-	s := rec.latest()
-	if s == nil {
-		return
-	}
-	s.Blocks, s.Ends = g.status != ended, g.status == ended
-	if s.Blocks && s.Op != g.Op { // in library code, or on real I/O
-		s.Stack = rec.stack(&site{stack: stackOf(g)})
-		if g.Op == abi.OpCondWait {
-			s.Op = g.Op
-		}
-	}
+func (rec *recorder) choosing(g *goroutine, at *site, kind abi.Choice) {
+	rec.run.choicePlace = g.visit(at, choiceNames[kind])
 }
 
-func (rec *recorder) chose(at model.Place, kind abi.Choice, pick, alternative, n int) {
-	rec.record.Departures = append(rec.record.Departures, model.Departure{Place: at, Pick: pick})
-	s := rec.latest()
-	if s == nil {
-		return
-	}
-	if s.Note != "" {
-		s.Note += "; "
-	}
-	switch kind {
-	case abi.ChooseSelect:
-		s.Note += fmt.Sprintf("one of %d ready cases", n)
-	case abi.ChooseValue:
-		s.Note += fmt.Sprintf("Choose(%d) returns %d", n, pick)
-	case abi.ChooseTimer:
-		s.Note += fmt.Sprintf("timer %d of %d fires first", alternative+1, n)
-	default:
-		s.Note += "a map is walked in another order"
-	}
+func (rec *recorder) departed(c choice) {
+	rec.record.Departures = append(rec.record.Departures, model.Departure{Place: rec.run.choicePlace, Pick: c.pick})
 }
 
 func (rec *recorder) logged(text string) {
 	if len(rec.record.Logs) < mostLogs {
 		rec.record.Logs = append(rec.record.Logs, text)
-		if rec.tracing {
-			rec.trace.Logs = append(rec.trace.Logs, model.Log{Step: r.steps - 1, Goroutine: r.last.ID, Text: text})
-		}
 	}
 }
 
-// acquired returns the index of the new hold, or -1.
-func (rec *recorder) acquired(g *goroutine, h hold) int {
-	if rec.latest() == nil {
-		return -1
-	}
-	rec.trace.Holds = append(rec.trace.Holds, model.Hold{
-		Goroutine: g.ID, Object: rec.object(uintptr(h.lock.object)), From: g.notes.step, To: -1, Shared: h.shared,
-	})
-	return len(rec.trace.Holds) - 1
-}
-
-func (rec *recorder) released(span int) {
-	if span >= 0 && rec.latest() != nil {
-		rec.trace.Holds[span].To = r.steps - 1
-	}
-}
-
-func (rec *recorder) stack(s *site) int {
-	index, known := rec.stacks[s]
-	if !known {
-		index, rec.stacks[s] = len(rec.trace.Stacks), len(rec.trace.Stacks)
-		rec.trace.Stacks = append(rec.trace.Stacks, s.stack)
-	}
-	return index
-}
-
-func (rec *recorder) object(address uintptr) int {
-	number, known := rec.objects[address]
-	if !known {
-		number = len(rec.objects)
-		rec.objects[address] = number
-	}
-	return number
-}
-
-func (rec *recorder) finish() (model.Record, model.Trace) {
-	if !rec.tracing {
-		return rec.record, model.Trace{}
-	}
-	return rec.record, rec.trace
+func (rec *recorder) conclude(o *wire.Outcome) {
+	rec.userPrinter.conclude(o)
+	o.Record = rec.record
+	// A livelock counts as having ended earlier than it was stopped.
+	marks, _ := slices.BinarySearch(rec.marked, o.Steps+1)
+	o.Record.Trail = o.Record.Trail[:marks]
 }

@@ -2,6 +2,9 @@ package engine
 
 import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/callsite"
+	"github.com/racerepro/racerepro/internal/inproc/clock"
+	"github.com/racerepro/racerepro/internal/inproc/livelock"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -10,12 +13,13 @@ import (
 // run is the state of one run. Its slices are kept from one to the next.
 type run struct {
 	runState
-	all, vacant []*goroutine
-	residents   []*goroutine
-	statements  []*goStatement
-	invariants  []invariant
+	// all is indexed by slot. The slots of those in vacant may be given to new goroutines.
+	all, vacant goroutines
+	residents   goroutines
+	statements  []*callsite.GoStatement
+	invariants  invariants
 	locks       lockTable
-	clock       clock
+	clock       clock.Clock[alarm]
 	outcome     wire.Outcome
 	// spoiled says that a run stopped a resident half way, so that later ones cannot be trusted.
 	spoiled bool
@@ -30,61 +34,78 @@ type runState struct {
 	// nextCheck is the step after which the driver next looks at the run as a whole.
 	nextCheck int
 	over      bool
-	// observed says that something looks at every step.
-	observed bool
 	// See Schedule.Coarse and strategy.Lazy.
 	coarse, lazy bool
-	recorder     *recorder
-	profiler     *profiler
-	guide        *strategy.Guide
-	wanted       Wanted
-
-	root                                      *goroutine
-	last                                      *goroutine
-	seed                                      uint64
-	births, transients, readyCount, awayCount int
 	// passing says that the strategy has already picked nobody at this moment.
 	passing bool
-	races   int
-	// lastSite is where the last step was taken, and checkedAt the last step that invariants have seen.
-	lastSite  *site
-	checkedAt int
-	watch     watch
-	ending    ending
+	// firing says that a timer, not the last step, is waking goroutines.
+	firing bool
+	// recorded says that goroutines have paths, and steps and choices have places.
+	recorded bool
+	// listing says that the strategy tries every alternative of a choice.
+	listing bool
+	audience
+
+	// root runs the test, and last took the last step, at lastSite.
+	root, last *goroutine
+	lastSite   *site
+	seed       uint64
+	// births counts all goroutines so far, and transients the living ones that are no residents.
+	births, transients int
+	readyCount         int
+	watch              livelock.Watch
+	outside            outside
+	judge              judge
+	wanted             Wanted
+	// deadline is the real time at which the run is given up, or 0.
+	deadline int64
+	// choicePlace identifies the choice in progress, in recorded runs.
+	choicePlace model.Place
 }
 
 func booting() bool { return shared.Run == 0 }
 
 func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	chosen, kind := strategies.For(s)
-	r.runState = runState{strategy: chosen, seed: s.Seed, coarse: s.Coarse, nextCheck: checkInterval, races: rt.Races()}
-	r.outcome = wire.Outcome{Facts: wire.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
-	r.moment.Slot, r.lastSite = -1, nowhere
-	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
-	r.watch.begin(s.Patience, limit)
-	r.clock.begin(s.Stall)
-	shared.Live, shared.ClockReads, shared.Syscalls, shared.UsedRandom = 0, 0, 0, false
-	shared.StackDepth = abi.SiteDepth
-	r.guide, _ = r.strategy.(*strategy.Guide)
 	if kind.NeedsRecorder() {
 		detail = max(detail, wire.Recorded)
 	}
-	switch detail {
-	case wire.Profiled:
-		r.profiler = newProfiler()
-	case wire.Traced:
-		shared.StackDepth = abi.FullDepth
-		fallthrough
-	case wire.Recorded:
-		r.recorder = newRecorder(detail == wire.Traced)
+	r.runState = runState{}
+	r.strategy = chosen
+	r.seed = s.Seed
+	r.coarse = s.Coarse
+	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
+	r.recorded = detail >= wire.Recorded
+	_, r.listing = chosen.(*strategy.Guide)
+	r.audience = audienceFor(r, detail)
+	r.moment.Slot = -1
+	r.lastSite = nowhere
+	r.nextCheck = livelock.Interval
+	if limit > 0 {
+		r.deadline = rt.RealTime() + limit
 	}
-	r.observed = r.recorder != nil || r.profiler != nil
+	r.outcome = wire.Outcome{Facts: wire.Facts{Ended: r.outcome.Ended[:0], Observed: r.outcome.Observed[:0]}}
+
+	r.outside.run = r
+	r.judge.run = r
+	r.judge.earlierRaces = rt.Races()
+	r.watch.Begin(s.Patience)
+	r.clock.Begin(shared.Now, s.Stall)
+	r.locks.begin(r, r.audience, !booting())
+
+	shared.Live, shared.ClockReads, shared.Syscalls = 0, 0, 0
+	shared.UsedRandom = false
+	shared.StackDepth = abi.SiteDepth
+	if detail == wire.Traced {
+		shared.StackDepth = abi.FullDepth
+	}
+
 	for _, g := range r.residents {
 		r.all = append(r.all, g)
 		r.enrol(g, len(r.all)-1)
 		switch g.status {
 		case away:
-			r.awayCount++
+			r.outside.away++
 		case ready, queued:
 			g.status = blocked
 			r.makeReady(g)
@@ -100,10 +121,12 @@ func (r *run) end() {
 		case g.status == ended:
 			spare = append(spare, g)
 		case g.resident:
-			g.holds, g.acquiring = g.holds[:0], nil
+			g.holds = g.holds[:0]
+			g.acquiring = nil
 			r.residents = append(r.residents, g)
 		default:
-			g.status, g.Hidden = frozen, true
+			g.status = frozen
+			g.Hidden = true
 			if g.State != abi.Away && g.Handle != nil {
 				rt.Publish(&g.G)
 			}
@@ -111,22 +134,26 @@ func (r *run) end() {
 		}
 	}
 	clear(r.all)
-	clear(r.invariants)
-	r.all, r.vacant, r.statements, r.invariants = r.all[:0], r.vacant[:0], r.statements[:0], r.invariants[:0]
-	r.locks.reset()
-	r.clock.end()
+	r.all = r.all[:0]
+	r.vacant = r.vacant[:0]
+	r.statements = r.statements[:0]
+	r.invariants.end()
+	r.locks.end()
+	r.clock.End(ofResident)
 	keyAges.end()
 }
 
 // loop is the driver's part of a run.
 func (r *run) loop() {
 	for !r.over {
-		r.checkInvariants()
+		if len(r.invariants.list) > 0 {
+			r.invariants.check(r)
+		}
 		if r.steps >= r.nextCheck {
 			r.checkpoint()
 		}
-		if r.clock.due() {
-			r.fireDue()
+		if r.clock.Due(shared.Now) {
+			r.clock.FireDue(&shared.Now, r.fireAll)
 		}
 		if r.over {
 			return
@@ -154,24 +181,56 @@ func (r *run) returnedFrom(from *abi.G) {
 	}
 	switch g.State {
 	case abi.Ended:
-		r.completeOperation(g)
+		if g.acquiring != nil {
+			r.locks.acquired(g)
+		}
 		r.unready(g, ended)
 		r.retire(g)
 	case abi.Away:
 		r.unready(g, away)
-		r.awayCount++
-		if r.recorder != nil && rt.BlockedStack(from) {
-			g.waitStack = siteOf(g, abi.OpResume).stack
-		}
+		r.outside.away++
 	default:
 		r.unready(g, blocked)
 	}
-	if r.recorder != nil {
-		r.recorder.left(g)
+	if r.observed {
+		r.observer.left(g)
 	}
 	r.finishStep(g)
 	if shared.Born {
 		r.adopt(g, g.site)
 	}
 	r.moment.Fresh = true
+}
+
+// stop ends the run in the middle of g's step. The caller then passes the turn to the driver.
+func (r *run) stop(g *goroutine) {
+	r.finishStep(g)
+	r.adopt(g, g.site)
+	r.over = true
+	g.suspended = true
+	r.spoiled = r.spoiled || g.resident
+}
+
+// conclude completes the outcome once the run is over.
+func (r *run) conclude() {
+	o := &r.outcome
+	r.judge.conclude()
+	o.Steps, o.Fingerprint = r.steps, r.print
+	if cut := r.judge.cut; cut.Steps > 0 {
+		o.Steps, o.Fingerprint = cut.Steps, cut.Fingerprint
+	}
+	o.Syscalls = shared.Syscalls > 0
+	o.Worldly = shared.Syscalls > 0 || shared.ClockReads > 0
+
+	// Unlisted has room for one reason, so each of these replaces the less telling ones before it.
+	if o.Returned && r.anyCanRun() {
+		o.Unlisted = "what goroutines do that keep running after the test"
+	}
+	r.observer.conclude(o)
+	if shared.UsedRandom {
+		o.Unlisted = "random numbers"
+	}
+	if o.Inexact.Text != "" {
+		o.Unlisted = "the timing of real I/O"
+	}
 }

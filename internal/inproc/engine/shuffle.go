@@ -6,15 +6,17 @@ package engine
 
 import "github.com/racerepro/racerepro/internal/inproc/strategy"
 
-// shuffle returns nil if no goroutine can run.
-func (r *run) shuffle() *goroutine {
-	dice := strategy.Dice(r.steps)
-	if t := r.moment.Current; t != nil && t.CanRun() && !dice.OneIn(4) {
-		return ofTask(t)
+// shuffle picks who takes the step after the given one. It returns nil if no goroutine can run.
+func (all goroutines) shuffle(current *strategy.Task, step int) *goroutine {
+	const meanTurn = 4 // so that a goroutine often gets through a few operations in a row
+	dice := strategy.Dice(step)
+	if current != nil && current.CanRun() && !dice.OneIn(meanTurn) {
+		return ofTask(current)
 	}
-	first := dice.Below(len(r.all))
-	for i := range r.all {
-		if g := r.all[(first+i)%len(r.all)]; g.runnable() {
+	first := dice.Below(len(all))
+	for i := range all {
+		g := all[(first+i)%len(all)]
+		if g.runnable() {
 			return g
 		}
 	}

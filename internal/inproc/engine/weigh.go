@@ -1,33 +1,42 @@
 package engine
 
 // How promising a preemption before a goroutine's next operation is.
+//
+// In "mu.Lock(); check; mu.Unlock(); mu.Lock(); act", the Unlock is minor, and the second Lock follows a
+// gap: the goroutine comes back to the object that it used last, and may rely on what it saw there.
 
 import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-type habit struct {
-	// minor says that a preemption here seldom shows anything that one at the next operation would
-	// not. It can: another goroutine may try the lock, or race on plain memory.
-	minor bool
-	// spawned says that the goroutine has done nothing much since it started another.
-	spawned    bool
-	lastObject uintptr
+// recent is what a goroutine did last, minor operations aside.
+type recent struct {
+	object uintptr
+	// spawned says that it has started another goroutine since.
+	spawned bool
 }
 
 var minorOps = [abi.OpCount]bool{
 	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 }
 
+// weigh sets g.minor and g.Gap for the operation that g has reached.
 func (g *goroutine) weigh() {
-	h, library := &g.habit, g.site.innermost == model.Standard
-	h.minor = minorOps[g.Op] || library && len(g.holds) > 0 && g.holds[len(g.holds)-1].site.innermost == model.Standard && g.Op != abi.OpSleep
-	if g.Gap = false; h.minor {
-		h.spawned = h.spawned || g.Op == abi.OpSpawned
+	inLibrary := g.site.Innermost == model.Standard
+	g.minor = minorOps[g.Op] || inLibrary && g.lastLockIsStandard() && g.Op != abi.OpSleep
+	if g.minor {
+		g.Gap = false
+		g.recent.spawned = g.recent.spawned || g.Op == abi.OpSpawned
 		return
 	}
 	joining := g.Op == abi.OpGroupAdd || g.Op == abi.OpGroupWait
-	g.Gap = g.Op == abi.OpCondWait || !joining && (h.spawned || g.Object == h.lastObject && !library)
-	h.spawned, h.lastObject = false, g.Object
+	revisits := g.Object == g.recent.object && !inLibrary
+	g.Gap = g.Op == abi.OpCondWait || !joining && (g.recent.spawned || revisits)
+	g.recent = recent{object: g.Object}
+}
+
+// lastLockIsStandard reports whether the standard library took the innermost lock that g holds.
+func (g *goroutine) lastLockIsStandard() bool {
+	return len(g.holds) > 0 && g.holds[len(g.holds)-1].site.Innermost == model.Standard
 }

@@ -24,7 +24,7 @@ func drawPCT(s *model.Schedule, d draw) {
 }
 
 func (p *pct) Reset(s *model.Schedule) {
-	p.ranking.reset(s)
+	p.ranking.Reset(s)
 	p.step, p.passed, p.changes = 0, 0, p.changes[:0]
 	for range s.Changes {
 		p.changes = append(p.changes, p.Below(max(s.Steps, 1)))

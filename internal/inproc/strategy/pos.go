@@ -18,7 +18,7 @@ type pos struct {
 const rivalLimit = 32
 
 func (p *pos) Reset(s *model.Schedule) {
-	p.ranking.reset(s)
+	p.ranking.Reset(s)
 	p.stallOdds, p.coarse = p.Dice.stallOdds(s.Steps), s.Coarse
 }
 

@@ -20,7 +20,7 @@ type ranked struct {
 
 const demotedBelow, promotedAbove = 1 << 40, 1 << 63
 
-func (r *ranking) reset(s *model.Schedule) {
+func (r *ranking) Reset(s *model.Schedule) {
 	r.chooser, r.heap, r.floor = newChooser(s.Seed), r.heap[:0], demotedBelow
 	r.turnLength = max(turnLength, s.Steps)
 	r.turn = r.turnLength

@@ -24,7 +24,7 @@ type changePoint struct {
 }
 
 func (s *sites) Reset(schedule *model.Schedule) {
-	s.ranking.reset(schedule)
+	s.ranking.Reset(schedule)
 	s.ceiling = promotedAbove
 	s.order = schedule.Order
 	s.lazy = Lazy(schedule)

@@ -1,0 +1,181 @@
+package callsite
+
+import (
+	"path"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+const goSource = "/go/src"
+
+var classifier = model.Classifier{Source: goSource, Roots: []string{"/app"}}
+
+func standard(file string) model.Frame { return classifier.Frame("p.F", goSource+"/"+file, 1) }
+
+func user(function string, line int) model.Frame {
+	return classifier.Frame("app."+function, "/app/pool.go", line)
+}
+
+func TestClassesOfTheStandardLibrary(t *testing.T) {
+	for want, packages := range map[class][]string{
+		transparent: {"runtime", "sync", "sync/atomic", "maps", "slices", "iter", "internal/sync", "internal/runtime/maps", "internal/racerepro/engine"},
+		passThrough: {"reflect", "time", "net"},
+		loud: {
+			"net/http", "net/rpc", "database/sql", "context", "io", "log", "log/slog", "bufio",
+			"crypto/tls", "os/exec", "os/signal", "internal/singleflight",
+		},
+		quiet: {
+			"testing", "testing/synctest", "fmt", "os", "os/user", "syscall", "internal/poll", "encoding/json", "crypto/x509", "regexp",
+			"mime", "math/rand", "hash/crc32", "compress/flate", "unique", "weak", "strings", "bytes", "strconv", "unicode",
+			"text/template", "html", "go/types", "image", "flag", "runtime/pprof", "vendor/golang.org/x/net/idna", "net/textproto", "net/netip",
+		},
+	} {
+		for _, pkg := range packages {
+			require.Equal(t, want, classify(standard(pkg+"/a.go"), goSource), pkg)
+			require.Equal(t, loud, classify(standard(pkg+"/a_test.go"), goSource), pkg)
+		}
+	}
+}
+
+func TestAStandardPackageUnderTestIsLoudUnlessItImplementsOperations(t *testing.T) {
+	for pkg, want := range map[string]class{"fmt": loud, "net/netip": loud, "sync": transparent, "time": passThrough} {
+		f := standard(pkg + "/a.go")
+		f.Origin = model.User
+		require.Equal(t, want, classify(f, goSource), pkg)
+	}
+}
+
+func TestClassesOfOtherCode(t *testing.T) {
+	for _, c := range []struct {
+		function, file string
+		want           class
+	}{
+		{"app.F", "/app/fmt/a.go", loud},
+		{"example.com/dep.F", "/mod/example.com/dep@v1.0.0/a.go", loud},
+		{"github.com/stretchr/testify/assert.Eventually", "/mod/github.com/stretchr/testify@v1.0.0/assert/a.go", loud},
+		{"pgregory.net/rapid.Check", "/mod/pgregory.net/rapid@v1.0.0/a.go", quiet},
+		{"github.com/racerepro/racerepro/sched.Yield", "/mod/racerepro/sched/a.go", transparent},
+	} {
+		require.Equal(t, c.want, classify(classifier.Frame(c.function, c.file, 1), goSource), c.function)
+	}
+}
+
+func TestNames(t *testing.T) {
+	mutex, timer, printer := standard("sync/mutex.go"), standard("time/sleep.go"), standard("fmt/print.go")
+	closing := user("(*Pool).Close.func1", 71)
+	for _, c := range []struct {
+		op        abi.Op
+		near      model.Stack
+		name      string
+		innermost model.Origin
+		quiet     bool
+	}{
+		{abi.OpLock, model.Stack{mutex, closing, user("TestClose", 20)}, "pool.go:(*Pool).Close", model.User, false},
+		{abi.OpTimer, model.Stack{timer, closing}, "pool.go:(*Pool).Close", model.User, false},
+		{abi.OpLock, model.Stack{mutex, timer, closing}, "sleep.go:F", model.Standard, true},
+		{abi.OpLoad, model.Stack{timer, closing}, "sleep.go:F", model.Standard, true},
+		{abi.OpSend, model.Stack{printer, closing}, "print.go:F", model.Standard, true},
+		{abi.OpSpawned, model.Stack{printer, closing}, "print.go:F", model.Standard, false},
+		{abi.OpLock, model.Stack{mutex, closing, printer}, "pool.go:(*Pool).Close", model.User, false},
+		{abi.OpLock, model.Stack{mutex}, "", model.Tool, false},
+	} {
+		s := describe(c.op, c.near, goSource)
+		require.Equal(t, []any{c.name, c.innermost, c.quiet}, []any{s.Name, s.Innermost, s.Quiet}, c.near)
+	}
+}
+
+func TestKeySurvivesEditsAndFineTellsLinesApart(t *testing.T) {
+	at := func(op abi.Op, lines ...int) *Site {
+		var near model.Stack
+		for _, line := range lines {
+			near = append(near, user("F", line))
+		}
+		return describe(op, near, goSource)
+	}
+	s := at(abi.OpLock, 1, 2, 3, 4)
+	require.Equal(t, s.Key, at(abi.OpLock, 9).Key)
+	require.Equal(t, s.Fine, at(abi.OpLock, 1, 2, 3, 9).Fine)
+	require.NotEqual(t, s.Fine, at(abi.OpLock, 1, 2, 9, 4).Fine)
+	require.NotEqual(t, s.Fine, at(abi.OpUnlock, 1, 2, 3, 4).Fine)
+	// Fingerprints and seed tokens hold these.
+	require.Equal(t, uint64(0x58fd452897cb0249), s.Key)
+	require.Equal(t, uint32(0x3095040f), s.Fine)
+}
+
+func TestWrappersAreLeftOut(t *testing.T) {
+	app := func(function string, line int) runtime.Frame {
+		return runtime.Frame{Function: "app." + function, File: "/app/pool.go", Line: line}
+	}
+	hook := runtime.Frame{Function: "runtime.rrPoint", File: goSource + "/runtime/racerepro_points.go"}
+	method := runtime.Frame{Function: "p.F", File: goSource + "/sync/mutex.go", Line: 1}
+	mutex := standard("sync/mutex.go")
+	for name, c := range map[string]struct {
+		frames []runtime.Frame
+		want   model.Stack
+	}{
+		"generated":    {[]runtime.Frame{hook, method, {Function: "app.T.Lock", File: "<autogenerated>"}, {}, app("F", 9)}, model.Stack{mutex, user("F", 9)}},
+		"defer":        {[]runtime.Frame{method, app("F.deferwrap1", 5), app("F", 9), app("G", 30)}, model.Stack{mutex, user("F", 5), user("G", 30)}},
+		"later defer":  {[]runtime.Frame{method, app("F.deferwrap1", 12), app("F", 9)}, model.Stack{mutex, user("F", 9)}},
+		"go a method":  {[]runtime.Frame{method, app("F.gowrap1", 5)}, model.Stack{mutex, user("F.gowrap1", 5)}},
+		"go own code":  {[]runtime.Frame{method, app("G", 30), app("F.gowrap1", 5)}, model.Stack{mutex, user("G", 30)}},
+		"only a hook":  {[]runtime.Frame{hook}, nil},
+		"empty frames": {nil, nil},
+	} {
+		require.Equal(t, c.want, written(c.frames, classifier), name)
+	}
+}
+
+// callersBelow returns the return addresses under so many frames of this function.
+//
+//go:noinline
+func callersBelow(depth int) []uintptr {
+	if depth > 1 {
+		return callersBelow(depth - 1)
+	}
+	pcs := make([]uintptr, abi.FullDepth)
+	return pcs[:runtime.Callers(1, pcs)]
+}
+
+func ownTable() Table {
+	_, file, _, _ := runtime.Caller(0)
+	return NewTable(model.Classifier{Source: SourceRoot(), Roots: []string{path.Dir(file)}})
+}
+
+func TestADeeperCaptureAddsOnlyToTheStack(t *testing.T) {
+	table := ownTable()
+	pcs := callersBelow(abi.SiteDepth)
+	near, deep := *table.Add(1, pcs[:abi.SiteDepth], abi.OpLock), *table.Add(2, pcs, abi.OpLock)
+	require.Equal(t, "callsite_test.go:callersBelow", near.Name)
+	require.Len(t, near.Stack, abi.SiteDepth)
+	require.Equal(t, t.Name(), deep.Stack[abi.SiteDepth].Func)
+	deep.Hash, deep.Stack = near.Hash, near.Stack
+	require.Equal(t, near, deep)
+}
+
+func TestAGoStatementIsOneWhoeverCallsIt(t *testing.T) {
+	table := ownTable()
+	first := table.Add(1, callersBelow(1), abi.OpSpawned)
+	require.NotNil(t, first.Statement)
+	require.Same(t, first.Statement, table.Add(2, callersBelow(2), abi.OpSpawned).Statement)
+	require.Nil(t, table.Add(3, callersBelow(1), abi.OpLock).Statement)
+}
+
+func TestTableKeepsItsSitesAsItGrows(t *testing.T) {
+	table := NewTable(classifier)
+	added := map[uint64]*Site{}
+	for stack := range uint64(2500) {
+		for _, op := range []abi.Op{abi.OpLock, abi.OpUnlock} {
+			hash := Hash(stack<<20, op)
+			require.Nil(t, table.Find(hash))
+			added[hash] = table.Add(hash, nil, op)
+		}
+	}
+	for hash, s := range added {
+		require.Same(t, s, table.Find(hash))
+	}
+}

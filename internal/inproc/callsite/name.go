@@ -1,0 +1,59 @@
+package callsite
+
+// What a site is called. Recordings and seed tokens hold the results, so they must never change.
+//
+// A site is named after the innermost frame that does more than carry out the operation. Under
+//
+//	sync.(*Mutex).Lock   mutex.go:46
+//	(*Pool).Close.func1  pool.go:71
+//	TestClose            pool_test.go:20
+//
+// its name is "pool.go:(*Pool).Close". Only the nearest abi.SiteDepth physical frames count, so that
+// a traced run, which captures more, comes to the same names.
+
+import (
+	"path"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// fineDepth is how many frames Site.Fine covers. That tells apart the callers of a small helper.
+const fineDepth = 3
+
+// describe returns a site with all that follows from its nearest frames. source is GOROOT/src.
+func describe(op abi.Op, near model.Stack, source string) *Site {
+	s := &Site{Op: op, Near: near.Site()}
+	callers := callersOf(op, near, source)
+	s.Fine = fineHash(op, callers[:min(len(callers), fineDepth)])
+	if len(callers) == 0 {
+		return s
+	}
+	first := callers[0]
+	s.Name = path.Base(first.File) + ":" + model.Enclosing(first.Func)
+	s.Key = model.Hash(s.Name)
+	s.Innermost = first.Origin
+	s.Quiet = classify(first, source) != loud && !alwaysLoud(op)
+	return s
+}
+
+// callersOf leaves out the frames that only carry out op for another.
+func callersOf(op abi.Op, stack model.Stack, source string) model.Stack {
+	var callers model.Stack
+	for _, f := range stack {
+		class := classify(f, source)
+		forItsCaller := class == passThrough && len(callers) == 0 && !isLocking(op)
+		if class != transparent && !forItsCaller {
+			callers = append(callers, f)
+		}
+	}
+	return callers
+}
+
+func fineHash(op abi.Op, frames model.Stack) uint32 {
+	h := uint64(op)
+	for _, f := range frames {
+		h = h*31 + model.Hash(path.Base(f.File)) + uint64(f.Line)
+	}
+	return uint32(h ^ h>>32)
+}

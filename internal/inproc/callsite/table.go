@@ -1,0 +1,123 @@
+// Package callsite knows the places in a program at which operations happen: what they are called,
+// and whether they are scheduling points.
+//
+// A hook hashes the return addresses on its stack. That is all that a step pays for: the Table turns
+// the hash into a Site, which is worked out only the first time.
+package callsite
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// A Site is a call stack at which an operation happens.
+type Site struct {
+	// Hash is that of its addresses, and means nothing in another build.
+	Hash uint64
+	// Key hashes Name, and Fine the innermost calls with their lines. Both are the same in every build.
+	Key  uint64
+	Fine uint32
+	// Quiet sites lie in library code whose interleavings are of no interest to a test, and whose
+	// steps vary with what the process has cached. They are no scheduling points.
+	Quiet bool
+	Op    abi.Op
+	// Innermost is the origin of the frame that gives it its name.
+	Innermost model.Origin
+	// Name has no line number, so that recordings survive edits.
+	Name string
+	// Near is the most interesting of the innermost frames.
+	Near  model.Frame
+	Stack model.Stack
+	// Statement is set for a site that may start goroutines.
+	Statement *GoStatement
+}
+
+// GoStatement is a line that starts goroutines, from whatever callers.
+type GoStatement struct {
+	Identity uint64
+	// Alive is the engine's count of its goroutines in Run, the latest run that reached it.
+	Alive int
+	Run   uint64
+}
+
+// Table holds the sites that a process has reached.
+type Table struct {
+	classifier model.Classifier
+	// slots is a hash table with linear probing. Its length is a power of two, and it is at most half full.
+	slots      []*Site
+	count      int
+	statements map[model.Frame]*GoStatement
+}
+
+// NewTable returns an empty table.
+func NewTable(c model.Classifier) Table {
+	return Table{classifier: c, slots: make([]*Site, 1<<10), statements: map[model.Frame]*GoStatement{}}
+}
+
+// golden is 2^64 divided by the golden ratio. Multiplying by it spreads similar numbers apart.
+const golden = 0x9e3779b97f4a7c15
+
+// Hash keeps the operations of one stack apart.
+func Hash(stackHash uint64, op abi.Op) uint64 { return stackHash + uint64(op)*golden }
+
+// Find returns the site with this Hash, or nil.
+func (t *Table) Find(hash uint64) *Site {
+	slots, mask := t.slots, t.mask()
+	for i := home(hash); ; i++ {
+		s := slots[i&mask]
+		if s == nil || s.Hash == hash {
+			return s
+		}
+	}
+}
+
+// home is the slot at which the search for a hash begins, before the mask is applied.
+func home(hash uint64) uint64 { return hash * golden >> 32 }
+
+func (t *Table) mask() uint64 { return uint64(len(t.slots) - 1) }
+
+func (t *Table) insert(s *Site) {
+	i := home(s.Hash)
+	for t.slots[i&t.mask()] != nil {
+		i++
+	}
+	t.slots[i&t.mask()] = s
+}
+
+// Add makes the site of an operation at these return addresses. Find must have missed it.
+func (t *Table) Add(hash uint64, pcs []uintptr, op abi.Op) *Site {
+	stack := t.Symbolize(pcs)
+	near := stack
+	if len(pcs) > abi.SiteDepth {
+		near = t.Symbolize(pcs[:abi.SiteDepth])
+	}
+	s := describe(op, near, t.classifier.Source)
+	s.Hash = hash
+	s.Stack = stack
+	if op == abi.OpSpawned || op == abi.OpTimer {
+		s.Statement = t.statementAt(stack.Site())
+	}
+	t.count++
+	if 2*t.count > len(t.slots) {
+		t.grow()
+	}
+	t.insert(s)
+	return s
+}
+
+func (t *Table) grow() {
+	old := t.slots
+	t.slots = make([]*Site, 2*len(old))
+	for _, s := range old {
+		if s != nil {
+			t.insert(s)
+		}
+	}
+}
+
+func (t *Table) statementAt(f model.Frame) *GoStatement {
+	if t.statements[f] == nil {
+		t.statements[f] = &GoStatement{Identity: model.Hash(f.File) + uint64(f.Line)}
+	}
+	return t.statements[f]
+}

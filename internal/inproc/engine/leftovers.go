@@ -1,0 +1,76 @@
+package engine
+
+// Judging the goroutines that outlive the test.
+
+import (
+	"slices"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+func (j *judge) leftovers() {
+	run := j.run
+	cycle := run.locks.waitCycle(run.all)
+	// A goroutine that waits for its own lock may mean another to unlock it, if one still can.
+	selfLocked := len(cycle) == 1 && !j.failed && run.clock.Earliest(wakes) == nil && !run.anyCanRun()
+	switch {
+	case len(cycle) > 1 || selfLocked:
+		j.withdrawWatchdog(cycle)
+		j.deadlock()
+	case !j.failed && !run.outcome.Skipped:
+		j.leaks()
+	}
+}
+
+// withdrawWatchdog takes back an assertion that failed only after the whole cycle had stopped. That
+// was the test's own timeout, and the deadlock is why it expired.
+func (j *judge) withdrawWatchdog(cycle goroutines) {
+	if slices.ContainsFunc(cycle, func(g *goroutine) bool { return g.lastActive >= j.failTime }) {
+		return
+	}
+	o := &j.run.outcome
+	isAssertion := func(f finding.Finding) bool { return f.Kind == finding.Assertion }
+	if slices.ContainsFunc(o.Findings, isAssertion) {
+		o.Findings = slices.DeleteFunc(o.Findings, isAssertion)
+		j.failed = false
+	}
+}
+
+// leaks reports one goroutine for each go statement, and one more if only some of them are stuck.
+func (j *judge) leaks() {
+	run := j.run
+	wakesTransient := func(t *timer) bool { return !ofResident(t) && wakes(t) }
+	atRest := !run.outside.mayAct() && !run.anyCanRun() && run.clock.Earliest(wakesTransient) == nil
+	var reported []uint64
+	for _, g := range run.all {
+		if g.resident || g.status == ended || g.spawn.Statement == nil {
+			continue
+		}
+		stuck := atRest && g.waits()
+		identity := g.spawn.Statement.Identity + model.Hash(string(finding.Leak))
+		if stuck {
+			identity++
+		}
+		if !slices.Contains(reported, identity) && run.wanted(identity) {
+			reported = append(reported, identity)
+			j.leak(g, stuck)
+		}
+	}
+}
+
+func (j *judge) leak(g *goroutine, stuck bool) {
+	role, message := finding.Waits, "a goroutine is still there after the test has returned"
+	if stuck {
+		message = "a goroutine is left blocked, with nothing to wake it"
+	} else if g.runnable() && g.Op != abi.OpStart {
+		role = finding.Spins
+	}
+	f := finding.Finding{
+		Kind: finding.Leak, Message: message, Parties: []finding.Party{j.partyWithLocks(g, role, new(lockNumbers))},
+		Step: j.run.steps, Stalled: j.run.clock.Stalled(), Stuck: stuck, Spawn: g.spawn.Statement.Identity,
+	}
+	f.Blame(g.spawn.Stack.Site())
+	j.add(f)
+}

@@ -1,0 +1,53 @@
+package engine
+
+import "github.com/racerepro/racerepro/internal/inproc/model"
+
+// outside is all that acts in real time, beyond the engine's control: the operating system, and the
+// runtime's own goroutines. The goroutines that it wakes arrive in the hooks' inbox.
+type outside struct {
+	run *run
+	// away counts the goroutines that wait for the operating system.
+	away int
+	// silence is the real time that the run has waited with nothing in sight to wake it.
+	silence int64
+}
+
+// mayAct reports whether something beyond the run may wake a goroutine, at any real time.
+func (o *outside) mayAct() bool { return o.away > 0 || shared.Outside != "" }
+
+// await waits up to d of real time for the inbox, and takes it.
+func (o *outside) await(d int64) (woken bool) {
+	rt.AwaitInbox(d)
+	return o.takeInbox()
+}
+
+// takeInbox readies the goroutines that the outside has finished with.
+func (o *outside) takeInbox() (woken bool) {
+	if !rt.InboxFull() {
+		return false
+	}
+	list := rt.TakeInbox()
+	inexact := &o.run.outcome.Inexact
+	for at := list; at != nil; at = at.Link {
+		if of(at).status != frozen && inexact.Text == "" {
+			*inexact = whyInexact(of(at))
+		}
+	}
+	o.run.takeWoken(list)
+	return true
+}
+
+// whyInexact explains why a run may not repeat, once the outside has woken g.
+func whyInexact(g *goroutine) model.Remark {
+	what := "real I/O"
+	if shared.Outside != "" {
+		what = shared.Outside
+	} else if g.status != away {
+		what = "a finalizer or another goroutine of the runtime"
+	}
+	at := g.site.Stack.Site()
+	if g.waitStack != nil {
+		at = g.waitStack.Site()
+	}
+	return model.Remark{Text: "it waits for " + what + ", whose timing racerepro does not control", At: at}
+}

@@ -1,0 +1,89 @@
+package engine
+
+// What package testing and the runtime tell the engine about the test.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// fatal is told of what would end the process, and reports whether the run ends instead.
+func fatal(at *abi.G, exit bool, value any) bool {
+	if booting() {
+		return false
+	}
+	g, stack := of(at), ownStack()
+	if reason, ok := value.(abi.Uncontrollable); ok {
+		r.outcome.Uncontrolled = model.Remark{Text: string(reason), At: stack.Site()}
+	} else if exit {
+		r.judge.failAt(finding.Crash, fmt.Sprintf("os.Exit(%v) was called", value), r.judge.party(g, finding.Fails, stack))
+	} else {
+		r.judge.failAt(finding.Panic, "panic: "+fmt.Sprint(value), r.judge.party(g, finding.Fails, stack))
+	}
+	r.stop(g)
+	return true
+}
+
+// TestLogged is told of each message given to a testing.T.
+func TestLogged(text string) {
+	g := enter()
+	if g == nil {
+		return
+	}
+	g.lastLog = text
+	r.observer.logged(text)
+	rt.Show()
+}
+
+// TestFailed is told when the test or one of its subtests is marked as failed.
+func TestFailed() {
+	g := enter()
+	if g == nil {
+		return
+	}
+	if !booting() && !r.judge.failed {
+		r.judge.testFailed(g)
+	}
+	rt.Show()
+	if g.Checking {
+		panic(invariantFailed{}) // FailNow would end the driver
+	}
+}
+
+func (j *judge) testFailed(g *goroutine) {
+	stack := ownStack()
+	p := j.party(g, finding.Fails, stack)
+	if g == &driver { // in an invariant
+		p = j.party(j.run.last, finding.Fails, stack)
+	}
+	caller := slices.IndexFunc(stack, func(f model.Frame) bool {
+		return f.Origin > model.Tool && f.Func != "(*common).Fail"
+	})
+	if caller >= 0 && stack[caller].Func == "tRunner.func" {
+		j.panicking = &p
+		return
+	}
+	message := strings.TrimSpace(g.lastLog)
+	if message == "" {
+		message = "the test was marked as failed"
+	}
+	j.failAt(finding.Assertion, message, p)
+}
+
+// TestReturned is told when the test, its subtests and its cleanups are done.
+func TestReturned(skipped bool) {
+	g := enter()
+	if g == nil {
+		return
+	}
+	r.judge.returned = true
+	r.judge.returnedAt = returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
+	r.outcome.Skipped = skipped
+	r.clock.ForbidStalls()
+	rt.Show()
+}

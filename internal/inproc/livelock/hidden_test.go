@@ -1,0 +1,42 @@
+package livelock
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/inproc/clock"
+)
+
+func TestJudge(t *testing.T) {
+	const tenMinutes = 600 * clock.Second
+	for name, c := range map[string]struct {
+		age  Age
+		want Verdict
+	}{
+		"stuck beside a ticker":    {Age{tenMinutes, tenMinutes, 1000}, Deadlock},
+		"stuck beside a fast one":  {Age{tenMinutes, tenMinutes, 200_000}, Deadlock},
+		"go test would still wait": {Age{tenMinutes - 1, 0, 200_000}, Undecided},
+		"a few long sleeps":        {Age{100 * tenMinutes, tenMinutes, 999}, Undecided},
+		"a long simulation":        {Age{100 * tenMinutes, tenMinutes - 1, 199_999}, Undecided},
+		"polling for ever":         {Age{tenMinutes, 0, 200_000}, Livelock},
+	} {
+		require.Equal(t, c.want, c.age.Judge(func() bool { return false }), name)
+		require.Equal(t, Undecided, c.age.Judge(func() bool { return true }), name)
+	}
+}
+
+func TestACycleMustStandStill(t *testing.T) {
+	cycle := []Member{{0, new(Sighting)}, {0, new(Sighting)}}
+	require.False(t, SightCycle(cycle, 0))
+	cycle[1].Steps++
+	require.False(t, SightCycle(cycle, 0))
+	require.True(t, SightCycle(cycle, 0))
+}
+
+func TestWaitingForOnesOwnLockTakesTime(t *testing.T) {
+	cycle := []Member{{3, new(Sighting)}}
+	require.False(t, SightCycle(cycle, 50*clock.Second))
+	require.False(t, SightCycle(cycle, 60*clock.Second))
+	require.True(t, SightCycle(cycle, 60*clock.Second+1))
+}
