@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/suite"
@@ -104,7 +105,7 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	flags.Func("runs", "make at most `N` runs of each test (default 1000); given alone, it lifts -time", o.SetRuns)
 	flags.Func("time", "spend at most `D` on each test (default 10s); given alone, it lifts -runs", o.SetTime)
 	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
-	flags.Func("strategy", "search by `NAME`: auto (the default), random, pct, pos, sites or exhaustive", o.SetStrategy)
+	flags.Func("strategy", "search by `NAME`, one of "+strings.Join(strategy.SearchNames(), ", ")+" (default auto)", o.SetStrategy)
 	flags.Func("stall", "let at most `D` of virtual time pass in one run while a goroutine could run (default 100ms)", o.SetStall)
 	flags.Func("p", "use up to `N` worker processes (default: one per core)", pipeline.Positive(&o.Parallel))
 	flags.BoolVar(&o.Output.Strict, "strict", false, "make warnings fail, and an inconclusive test exit with status 3")

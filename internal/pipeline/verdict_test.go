@@ -211,7 +211,7 @@ func TestUnexploredTestNeverPasses(t *testing.T) {
 	slow := func(r *runnertest.Run) { r.Unfinished.Text = "it was still running" }
 	loops := func(r *runnertest.Run) { r.Death = &proc.Death{Hung: true, Reason: proc.NoPoint} }
 	needsRealTime := func(r *runnertest.Run) {
-		r.Worldly = true
+		r.ReadClock = true
 		r.Fail(finding.Assertion, "Elapsed")
 	}
 	passed, timedOut := proc.PlainRun{Passed: true}, proc.PlainRun{TimedOut: true}
@@ -278,7 +278,7 @@ func TestOfLeaksInOneFunctionTheGravestIsReported(t *testing.T) {
 
 func TestFailureIsWithdrawnOnlyIfControlCouldBeItsCause(t *testing.T) {
 	failsFirst := func(r *runnertest.Run) {
-		r.Worldly = true
+		r.ReadClock = true
 		if r.Schedule.Strategy != model.Random {
 			r.Fail(finding.Assertion, "Elapsed")
 		}

@@ -19,7 +19,8 @@ import (
 func (t *Triage) Artefact(ctx context.Context, c *Case, status search.Status) (model.Remark, error) {
 	// A plain run is no check on these two: it seldom shows a race, and never a leak.
 	unseenPlainly := c.Kind == finding.Race || c.Kind == finding.Leak
-	if !c.Run.Worldly || len(c.Schedule.Departures) > 0 || unseenPlainly {
+	usesWhatIsReplaced := c.Run.ReadClock || c.Run.Syscalls
+	if !usesWhatIsReplaced || len(c.Schedule.Departures) > 0 || unseenPlainly {
 		return model.Remark{}, nil
 	}
 	plain, err := t.runner.Plain(ctx, t.patience(status.Slowest, 5*time.Second))

@@ -257,7 +257,7 @@ func TestInterruptKeepsTheFindingAndSaysItIsUnconfirmed(t *testing.T) {
 func TestArtefact(t *testing.T) {
 	always := func(kind finding.Kind, readsClock bool) func(*runnertest.Run) {
 		return func(r *runnertest.Run) {
-			r.Worldly = readsClock
+			r.ReadClock = readsClock
 			r.Fail(kind, "Elapsed")
 		}
 	}

@@ -220,7 +220,7 @@ func (r *run) conclude() {
 		o.Steps, o.Fingerprint = cut.Steps, cut.Fingerprint
 	}
 	o.Syscalls = shared.Syscalls > 0
-	o.Worldly = shared.Syscalls > 0 || shared.ClockReads > 0
+	o.ReadClock = shared.ClockReads > 0
 
 	// Unlisted has room for one reason, so each of these replaces the less telling ones before it.
 	if o.Returned && r.anyCanRun() {

@@ -134,8 +134,8 @@ type Outcome struct {
 	model.Course
 	// UserPrint covers only the steps in the user's own code, in any order.
 	UserPrint uint64
-	// Worldly says that the program made system calls or read the clock, and Syscalls the former.
-	Worldly, Syscalls bool
+	// Syscalls says that the program made system calls, and ReadClock that it read the clock.
+	Syscalls, ReadClock bool
 	// Unlisted names a choice that the run made without being able to list the alternatives.
 	Unlisted string
 

@@ -21,9 +21,9 @@ type reel struct {
 }
 
 func (r *reel) Run(*model.Schedule, wire.Detail, engine.Wanted) *wire.Outcome {
-	observed := append(r.outcome.Observed[:0], r.facts[0].Observed...)
+	reused := r.outcome.Observed[:0]
 	r.outcome = wire.Outcome{Facts: r.facts[0], Returned: r.returns || r.facts[0].Passed}
-	r.outcome.Steps, r.outcome.Observed = 10, observed
+	r.outcome.Steps, r.outcome.Observed = 10, append(reused, r.facts[0].Observed...)
 	r.facts, r.now = r.facts[1:], r.now+r.tick
 	return &r.outcome
 }
