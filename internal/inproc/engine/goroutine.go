@@ -92,7 +92,6 @@ func (g *goroutine) arrive(s *site) {
 	if g.Op == abi.OpLock || g.Op == abi.OpOnce {
 		g.Gate = &(*abi.Mutex)(g.Sync).State
 	}
-	g.weigh()
 }
 
 func (g *goroutine) runnable() bool { return g.status == ready && g.CanRun() }

@@ -36,7 +36,8 @@ func point(at *abi.G) *abi.G {
 		r.adopt(g, s)
 	}
 	g.arrive(s)
-	g.Spinning = !g.AboutToWait() && g.spin.Observe(g.site, g.Op, g.Object, len(g.holds) > 0)
+	g.weigh(s.Innermost)
+	g.Spinning = !g.AboutToWait() && g.spin.Observe(s.Hash, g.Op, g.Object, len(g.holds) > 0)
 	r.moment.Current = &g.Task
 	r.moment.Fresh = true
 	if g.Op == abi.OpSleep {

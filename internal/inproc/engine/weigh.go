@@ -21,9 +21,9 @@ var minorOps = [abi.OpCount]bool{
 	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 }
 
-// weigh sets g.minor and g.Gap for the operation that g has reached.
-func (g *goroutine) weigh() {
-	inLibrary := g.site.Innermost == model.Standard
+// weigh sets g.minor and g.Gap for the operation that g has reached, in code of that origin.
+func (g *goroutine) weigh(origin model.Origin) {
+	inLibrary := origin == model.Standard
 	g.minor = minorOps[g.Op] || inLibrary && g.lastLockIsStandard() && g.Op != abi.OpSleep
 	if g.minor {
 		g.Gap = false

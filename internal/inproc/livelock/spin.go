@@ -1,9 +1,6 @@
 package livelock
 
-import (
-	"github.com/racerepro/racerepro/internal/inproc/abi"
-	"github.com/racerepro/racerepro/internal/inproc/callsite"
-)
+import "github.com/racerepro/racerepro/internal/inproc/abi"
 
 // How often a goroutine comes back to one operation before it is taken to spin. A wrong guess costs
 // only a switch, but the default policy depends on these, and so does every recording.
@@ -25,7 +22,7 @@ const (
 // for 20 repeats, so the loop is found spinning at step 124.
 type Spin struct {
 	// site and object are the landmark.
-	site   *callsite.Site
+	site   uint64
 	object uintptr
 	// repeats counts the returns to it, and steps all operations.
 	repeats, steps int
@@ -36,8 +33,8 @@ type Spin struct {
 // Reset is told that the goroutine has changed something.
 func (s *Spin) Reset() { *s = Spin{} }
 
-// Observe is told of the goroutine's next operation, and reports whether it is spinning.
-func (s *Spin) Observe(site *callsite.Site, op abi.Op, object uintptr, holdsLock bool) bool {
+// Observe is told of the goroutine's next operation and the hash of its site, and reports whether it is spinning.
+func (s *Spin) Observe(site uint64, op abi.Op, object uintptr, holdsLock bool) bool {
 	s.steps++
 	if op == abi.OpLock || op == abi.OpOnce || op == abi.OpWriteLock {
 		s.locks = true

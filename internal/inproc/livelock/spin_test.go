@@ -6,16 +6,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
-	"github.com/racerepro/racerepro/internal/inproc/callsite"
 )
 
 // spinsAt returns the first two steps at which a loop of operations is found spinning.
 func spinsAt(holdsLock bool, loop ...abi.Op) (steps []int) {
 	var s Spin
-	sites := make([]callsite.Site, len(loop))
 	for step := 0; len(steps) < 2 && step < 100_000; step++ {
 		i := step % len(loop)
-		if s.Observe(&sites[i], loop[i], 1, holdsLock) {
+		if s.Observe(uint64(1+i), loop[i], 1, holdsLock) {
 			steps = append(steps, step+1)
 		}
 	}
@@ -36,10 +34,10 @@ func TestWhenALoopSpins(t *testing.T) {
 
 func TestWorkIsNoSpin(t *testing.T) {
 	var walk, counter Spin
-	var site callsite.Site
+	const site = 1
 	for i := range uintptr(5000) {
-		require.False(t, walk.Observe(&site, abi.OpLoad, i, false))
-		require.False(t, counter.Observe(&site, abi.OpAdd, 1, false))
+		require.False(t, walk.Observe(site, abi.OpLoad, i, false))
+		require.False(t, counter.Observe(site, abi.OpAdd, 1, false))
 		counter.Reset()
 	}
 }
