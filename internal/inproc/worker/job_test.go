@@ -22,8 +22,9 @@ type reel struct {
 
 func (r *reel) Run(*model.Schedule, wire.Detail, engine.Wanted) *wire.Outcome {
 	reused := r.outcome.Observed[:0]
+	reused = append(reused, r.facts[0].Observed...)
 	r.outcome = wire.Outcome{Facts: r.facts[0], Returned: r.returns || r.facts[0].Passed}
-	r.outcome.Steps, r.outcome.Observed = 10, append(reused, r.facts[0].Observed...)
+	r.outcome.Steps, r.outcome.Observed = 10, reused
 	r.facts, r.now = r.facts[1:], r.now+r.tick
 	return &r.outcome
 }
