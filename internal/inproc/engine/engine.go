@@ -77,7 +77,6 @@ func Serve(f func()) {
 	server, serve = g, f
 	r.finishStep(g)
 	g.arrive(nowhere)
-	g.weigh(nowhere.Innermost)
 	r.unready(g, blocked)
 	g.suspended = true
 	rt.Show()

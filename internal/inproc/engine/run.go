@@ -36,6 +36,8 @@ type runState struct {
 	over      bool
 	// See Schedule.Coarse and strategy.Lazy.
 	coarse, lazy bool
+	// notesGaps says that Task.Gap is kept up, which most runs can spare.
+	notesGaps bool
 	// passing says that the strategy has already picked nobody at this moment.
 	passing bool
 	// firing says that a timer, not the last step, is waking goroutines.
@@ -75,6 +77,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.seed = s.Seed
 	r.coarse = s.Coarse
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
+	r.notesGaps = kind.NeedsGaps() || booting()     // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
 	_, r.listing = chosen.(*strategy.Guide)
 	r.audience = audienceFor(r, detail)

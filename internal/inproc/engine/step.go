@@ -36,7 +36,10 @@ func point(at *abi.G) *abi.G {
 		r.adopt(g, s)
 	}
 	g.arrive(s)
-	g.weigh(s.Innermost)
+	g.minor = g.isMinor(s)
+	if r.notesGaps {
+		g.noteGap()
+	}
 	g.Spinning = !g.AboutToWait() && g.spin.Observe(s.Hash, g.Op, g.Object, len(g.holds) > 0)
 	r.moment.Current = &g.Task
 	r.moment.Fresh = true

@@ -21,17 +21,20 @@ var minorOps = [abi.OpCount]bool{
 	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 }
 
-// weigh sets g.minor and g.Gap for the operation that g has reached, in code of that origin.
-func (g *goroutine) weigh(origin model.Origin) {
-	inLibrary := origin == model.Standard
-	g.minor = minorOps[g.Op] || inLibrary && g.lastLockIsStandard() && g.Op != abi.OpSleep
+// isMinor weighs the operation that g has reached, at s.
+func (g *goroutine) isMinor(s *site) bool {
+	return minorOps[g.Op] || s.Innermost == model.Standard && g.lastLockIsStandard() && g.Op != abi.OpSleep
+}
+
+// noteGap sets g.Gap for the operation that g has reached, once g.minor is set.
+func (g *goroutine) noteGap() {
 	if g.minor {
 		g.Gap = false
 		g.recent.spawned = g.recent.spawned || g.Op == abi.OpSpawned
 		return
 	}
 	joining := g.Op == abi.OpGroupAdd || g.Op == abi.OpGroupWait
-	revisits := g.Object == g.recent.object && !inLibrary
+	revisits := g.Object == g.recent.object && g.site.Innermost != model.Standard
 	g.Gap = g.Op == abi.OpCondWait || !joining && (g.recent.spawned || revisits)
 	g.recent = recent{object: g.Object}
 }

@@ -18,7 +18,7 @@ type Task struct {
 	Site uint32
 	// Spinning says that it keeps repeating operations that change nothing.
 	Spinning bool
-	// Gap says that its next operation probably relies on what its last one saw or started.
+	// Gap says that its next operation probably relies on what its last one saw or started. See needsGaps.
 	Gap bool
 	// Waited is the operation in which it blocked, when Op is OpResume.
 	Waited abi.Op

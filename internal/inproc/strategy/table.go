@@ -15,7 +15,7 @@ var table = [...]Kind{
 	{model.PCT, create[pct], drawPCT, inSeeds | inFlag},
 	{model.POS, create[pos], nil, inSeeds | inFlag},
 	{model.Sites, create[sites], drawSites, inSeeds | inFlag},
-	{model.Revisit, create[revisit], drawRevisit, inSeeds},
+	{model.Revisit, create[revisit], drawRevisit, inSeeds | needsGaps},
 	{model.Script, create[script], nil, inSeeds | needsRecorder},
 	{model.Plan, create[plan], nil, needsRecorder},
 	{model.Delay, create[delay], nil, needsRecorder},
@@ -38,6 +38,7 @@ const (
 	inFlag        traits = 1 << iota // users may name it with -strategy
 	inSeeds                          // a seed token may name it, since one holds all that it reads of a schedule
 	needsRecorder                    // it goes by paths and places, which only a recorded run keeps
+	needsGaps                        // it reads Task.Gap, which other runs leave unset
 )
 
 func create[T any, P interface {
@@ -51,6 +52,9 @@ func (k *Kind) has(t traits) bool { return k.traits&t != 0 }
 
 // NeedsRecorder reports whether the strategy works only in a recorded run.
 func (k *Kind) NeedsRecorder() bool { return k.has(needsRecorder) }
+
+// NeedsGaps reports whether the strategy reads Task.Gap.
+func (k *Kind) NeedsGaps() bool { return k.has(needsGaps) }
 
 // indexOf returns the line with this name, or else the first.
 func indexOf(name string) int {
