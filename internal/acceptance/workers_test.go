@@ -10,6 +10,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -29,8 +30,8 @@ type member struct {
 	crowd
 }
 
-func (c crowd) Start(ctx context.Context, epoch int64, limit time.Duration) (runner.Worker, error) {
-	worker, err := c.Program.Start(ctx, epoch, limit)
+func (c crowd) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (runner.Worker, error) {
+	worker, err := c.Program.Start(ctx, epoch, premises, limit)
 	if err != nil {
 		return nil, err
 	}

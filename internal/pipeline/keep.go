@@ -5,6 +5,7 @@ package pipeline
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -19,12 +20,13 @@ func (p *Pipeline) keep(r Request, cases []*triage.Case) ([]report.Finding, erro
 	for i, c := range cases {
 		f := p.describe(r.Subject, c)
 		if !c.Replayed { // a replay has its recording or its seed already
-			path, err := p.save(record(r, c, &f), c, r.Output, i == 0)
+			statement := p.statement(c, cases)
+			path, err := p.save(record(r, c, &f, statement), c, r.Output, i == 0)
 			if err == nil {
 				f.File = path
 			}
 			problems = append(problems, err)
-			f.Run, f.Seed = c.Runs, token(r.Subject, c).String()
+			f.Run, f.Seed = c.Runs, token(r.Subject, c, statement).String()
 			f.Replay = p.commands(r.Subject, &f, r.Output)
 		}
 		findings = append(findings, f)
@@ -32,18 +34,27 @@ func (p *Pipeline) keep(r Request, cases []*triage.Case) ([]report.Finding, erro
 	return findings, errors.Join(problems...)
 }
 
-func record(r Request, c *triage.Case, f *report.Finding) *recording.Recording {
-	summary := recording.Finding{Kind: f.Kind, Severity: f.Severity, Message: f.Message, Functions: f.Functions}
+// statement tells a leak from others with its key, if there are any.
+func (p *Pipeline) statement(c *triage.Case, cases []*triage.Case) string {
+	hasTwin := c.Run.HasTwin(&c.Finding) || slices.ContainsFunc(cases, func(other *triage.Case) bool { return other.IsTwinOf(&c.Finding) })
+	if !hasTwin {
+		return ""
+	}
+	return p.Target.Sources().Statement(&c.Finding)
+}
+
+func record(r Request, c *triage.Case, f *report.Finding, statement string) *recording.Recording {
+	summary := recording.Finding{Kind: f.Kind, Severity: f.Severity, Message: f.Message, Functions: f.Functions, Statement: statement}
 	recorded := recording.New(r.Subject, &c.Schedule, c.Run.Witness(), summary)
 	recorded.Stall = max(recorded.Stall, recording.Duration(r.Config.Stall))
 	recorded.Report, recorded.Exact, recorded.Inexact = f.Report, f.Exact, f.Reason
 	return recorded
 }
 
-func token(s recording.Subject, c *triage.Case) recording.Token {
+func token(s recording.Subject, c *triage.Case, statement string) recording.Token {
 	return recording.Token{
 		Schedule: c.Original, Epoch: c.Run.Epoch, Call: s.Call,
-		Finding: recording.Digest(c.Key()), Print: recording.ShortPrint(c.OriginalPrint), Severity: c.Severity(),
+		Finding: recording.Digest(c.Key() + statement), Print: recording.ShortPrint(c.OriginalPrint), Severity: c.Severity(),
 	}
 }
 

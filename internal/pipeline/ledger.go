@@ -21,10 +21,18 @@ type ledger struct {
 	cases []*triage.Case
 	hits  map[string]int
 	// ended holds the go statements whose goroutines have all ended in some run.
-	ended    map[uint64]bool
+	ended map[uint64]bool
+	// suspects are stuck leaks from a line that already has a case, reached through other callers.
+	// One gets a case of its own only if the evidence makes it a failure.
+	suspects []suspect
 	observed map[string]bool
 	// passed says that some run did.
 	passed bool
+}
+
+type suspect struct {
+	seen search.Sighting
+	leak finding.Finding
 }
 
 func newLedger(ctx context.Context, t *triage.Triage, config Config) *ledger {
@@ -33,12 +41,9 @@ func newLedger(ctx context.Context, t *triage.Triage, config Config) *ledger {
 
 // IsNews reports whether f says more than the cases so far.
 func (l *ledger) IsNews(f *finding.Finding) bool {
+	key := f.Key()
 	return !l.config.Count && !slices.ContainsFunc(l.cases, func(c *triage.Case) bool {
-		same := c.Key() == f.Key()
-		if f.Kind == finding.Leak && f.Spawn != 0 { // its evidence goes by the go statement
-			same = c.Spawn == f.Spawn
-		}
-		return same && c.AsGraveAs(f)
+		return c.Line == f.Line && c.AsGraveAs(f) && c.Key() == key
 	})
 }
 
@@ -55,6 +60,9 @@ func (l *ledger) Hear(seen *search.Sighting) (enough bool, err error) {
 			return false, err
 		}
 	}
+	if err := l.chargeSuspect(); err != nil {
+		return false, err
+	}
 	l.weigh(false)
 	return slices.ContainsFunc(l.cases, isFailure), nil
 }
@@ -65,17 +73,41 @@ func (l *ledger) enter(seen *search.Sighting, f *finding.Finding) error {
 	switch {
 	case l.config.Count:
 		l.hits[f.Key()]++
-	case !l.IsNews(f):
-	case l.config.Rough:
-		l.cases = append(l.cases, triage.Rough(seen, f))
-	default:
-		c, err := l.triage.Examine(l.ctx, seen, f)
-		if err != nil {
-			return err
-		}
-		l.cases = append(l.cases, c)
+	case l.IsNews(f):
+		return l.open(seen, f)
+	case f.Stuck && !l.follows(f.Spawn):
+		l.suspects = append(l.suspects, suspect{*seen, *f})
 	}
 	return nil
+}
+
+func (l *ledger) open(seen *search.Sighting, f *finding.Finding) error {
+	if l.config.Rough {
+		l.cases = append(l.cases, triage.Rough(seen, f))
+		return nil
+	}
+	c, err := l.triage.Examine(l.ctx, seen, f)
+	if err == nil {
+		l.cases = append(l.cases, c)
+	}
+	return err
+}
+
+// follows reports whether the ledger has a stuck leak from this go statement.
+func (l *ledger) follows(spawn uint64) bool {
+	return slices.ContainsFunc(l.cases, func(c *triage.Case) bool { return c.Stuck && c.Spawn == spawn }) ||
+		slices.ContainsFunc(l.suspects, func(s suspect) bool { return s.leak.Spawn == spawn })
+}
+
+// chargeSuspect opens a case for the first suspect whose goroutines have ended in another run.
+func (l *ledger) chargeSuspect() error {
+	i := slices.IndexFunc(l.suspects, func(s suspect) bool { return l.ended[s.leak.Spawn] })
+	if i < 0 {
+		return nil
+	}
+	s := l.suspects[i]
+	l.suspects = slices.Delete(l.suspects, i, i+1)
+	return l.open(&s.seen, &s.leak)
 }
 
 // weigh brings each case's evidence up to date. That no run has passed means something only once
@@ -86,7 +118,7 @@ func (l *ledger) weigh(complete bool) {
 	}
 }
 
-// distinct returns the gravest case of each key, the gravest of all first.
+// distinct returns the gravest case of each key and go statement, the gravest of all first.
 func (l *ledger) distinct(complete bool) []*triage.Case {
 	l.weigh(complete)
 	cases := slices.Clone(l.cases)
@@ -101,10 +133,15 @@ func (l *ledger) distinct(complete bool) []*triage.Case {
 			trueFirst(a.Stuck, b.Stuck),
 		)
 	})
-	seen := map[string]bool{}
+	type identity struct {
+		key  string
+		line uint64
+	}
+	seen := map[identity]bool{}
 	return slices.DeleteFunc(cases, func(c *triage.Case) bool {
-		repeated := seen[c.Key()]
-		seen[c.Key()] = true
+		id := identity{c.Key(), c.Line}
+		repeated := seen[id]
+		seen[id] = true
 		return repeated
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -110,7 +109,7 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 
 // withdrawArtefact makes an outcome inconclusive if it is control itself that fails the test.
 func withdrawArtefact(ctx context.Context, t *triage.Triage, o *Outcome) error {
-	if len(o.Cases) == 0 || o.Cases[0].Severity() != finding.Failure {
+	if len(o.Cases) == 0 || !isFailure(o.Cases[0]) {
 		return nil
 	}
 	why, err := t.Artefact(ctx, o.Cases[0], o.Status)

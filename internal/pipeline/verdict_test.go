@@ -163,7 +163,7 @@ func TestPassSaysHowMuchItKnows(t *testing.T) {
 	require.True(t, row.Exhaustive)
 	require.Equal(t, "every schedule covered in 2 runs, assuming sequential consistency and no data race", row.Message)
 
-	row = run(t, fake(t, func(r *runnertest.Run) { r.Unlisted = "random numbers" }), exhaustive)
+	row = run(t, fake(t, func(r *runnertest.Run) { r.Unlisted.Text = "random numbers" }), exhaustive)
 	require.False(t, row.Exhaustive)
 	require.Equal(t, "no failure found in 1 run; not enumerated: random numbers", row.Message)
 

@@ -170,7 +170,7 @@ func (p *Program) Plain(ctx context.Context, limit time.Duration, env ...string)
 // List returns the tests, and the examples and fuzz tests, that p's arguments select.
 func (p Program) List(ctx context.Context, limit time.Duration) (tests, others []string, err error) {
 	p.Setup.Test = ""
-	w, err := p.Start(ctx, NewEpoch(), limit)
+	w, err := p.Start(ctx, NewEpoch(), model.Premises{}, limit)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -27,6 +27,8 @@ type Worker struct {
 	jobs, replies *os.File
 	conn          *wire.Conn
 	hello         *wire.Hello
+	// hasLayout says that it has been told where its variables are.
+	hasLayout bool
 }
 
 // Death is the error of a worker that exited or stopped answering.
@@ -58,11 +60,12 @@ func NewEpoch() int64 {
 const raceOptions = "suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0 halt_on_error=0 log_path=stderr strip_path_prefix="
 
 // Start returns a worker that is ready for jobs. It waits up to limit for init and TestMain.
-func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (*Worker, error) {
+func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (*Worker, error) {
 	process, err := p.prepare(nil, []string{"GOTRACEBACK=all", "GORACE=" + raceOptions})
 	if err != nil {
 		return nil, err
 	}
+	process.cmd.Env = arrange(process.cmd.Env, premises)
 	if p.CoverDir != "" {
 		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.gocoverdir="+process.dir)
 	}
@@ -80,7 +83,7 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 	}
 	w := &Worker{program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
 	setup := p.Setup
-	setup.Epoch = epoch
+	setup.Epoch, setup.Rules = epoch, premises.Revision()
 	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
 		return nil, err
 	}
@@ -91,10 +94,27 @@ func (p *Program) Start(ctx context.Context, epoch int64, limit time.Duration) (
 	return w, nil
 }
 
+// arrange returns a copy of an environment in which the premises hold.
+func arrange(env []string, premises model.Premises) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(premises.Unset, name)
+	})
+	if premises.Zone != "" {
+		env = append(env, model.ZoneVariable+"="+premises.Zone)
+	}
+	return env
+}
+
 // Do carries out a job, and returns what the test wrote meanwhile. After an error the worker is gone.
 func (w *Worker) Do(ctx context.Context, job *wire.Job) (reply *wire.Reply, output string, err error) {
 	// The engine gives up on a run by itself, unless that has no scheduling points.
 	const grace = 1500 * time.Millisecond
+	if job.WatchesState() && !w.hasLayout {
+		first := *job
+		first.Globals, w.hasLayout = w.program.layout(), true
+		job = &first
+	}
 	reply, err = exchange[wire.Reply](ctx, w, job, time.Duration(job.Limit)+grace)
 	if err != nil {
 		return nil, "", err
@@ -195,10 +215,10 @@ func (w *Worker) deliverCoverage() {
 func (p *Program) Alone(epoch int64, job *wire.Job) ([]string, error) {
 	var messages bytes.Buffer
 	conn, setup := wire.NewConn(nil, &messages), p.Setup
-	setup.Epoch = epoch
+	setup.Epoch, setup.Rules = epoch, job.Schedule.Revision()
 	path := filepath.Join(p.Scratch, "job")
 	if err := errors.Join(wire.Send(conn, &setup), wire.Send(conn, job), os.WriteFile(path, messages.Bytes(), 0o600)); err != nil {
 		return nil, err
 	}
-	return append(slices.Clone(p.Env), "PWD="+p.Dir, "GORACE="+raceOptions, wire.JobVariable+"="+path), nil
+	return append(arrange(p.Env, job.Schedule.Premises), "PWD="+p.Dir, "GORACE="+raceOptions, wire.JobVariable+"="+path), nil
 }

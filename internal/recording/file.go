@@ -17,7 +17,9 @@ import (
 	"unicode/utf16"
 
 	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 // MaxSize is the size of the largest recording that is read or written.
@@ -122,7 +124,14 @@ var (
 // ValidTags reports whether tags is a list of build tags and nothing else.
 func ValidTags(tags string) bool { return tagsPattern.MatchString(tags) }
 
+func errNewerRules(rules abi.Rules) error {
+	return fmt.Errorf("it needs revision %d of the rules, and this racerepro has up to %d: install a newer one", rules, abi.NewestRules)
+}
+
 func (r *Recording) validate() error {
+	if r.Rules > abi.NewestRules {
+		return errNewerRules(r.Rules)
+	}
 	_, trailOK := decodeTrail(r.Trail)
 	_, seedErr := ParseToken(r.Seed)
 	_, runErr := regexp.Compile(r.Run)
@@ -139,7 +148,12 @@ func (r *Recording) validate() error {
 		{"tags", ValidTags(r.Tags)},
 		{"run", runErr == nil},
 		{"skip", skipErr == nil},
+		{"rules", (r.Rules == 0) == (r.Format == 1)},
+		{"zone", model.ValidZone(r.Zone)},
+		{"unset", (&model.Premises{Unset: r.Unset}).Valid()},
 		{"stall", r.Stall >= 0},
+		{"cutoff_steps", r.CutoffSteps >= 0},
+		{"cutoff_time", r.CutoffTime >= 0},
 		{"finding", slices.Contains(finding.Kinds, r.Finding.Kind)},
 		{"start", r.Start.Year() >= 1971 && r.Start.Year() < 2200},
 		{"patience", r.Patience >= 0},

@@ -8,26 +8,34 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 // Format is the version that this package writes, and the newest that it reads.
-const Format = 1
+const Format = 2
 
 // Recording is one failing run. docs/recordings.md describes the fields.
 type Recording struct {
 	Format int `json:"format"`
+	// Rules is the revision of the engine's rules, and Go the release that built the test. Format 1 has neither.
+	Rules abi.Rules `json:"rules,omitempty"`
+	Go    string    `json:"go,omitempty"`
 	Subject
+	Environment
 	Stall   Duration `json:"stall"`
 	Finding Finding  `json:"finding"`
 	// Report is what was printed when it was found.
 	Report []string `json:"report"`
 
-	Start    time.Time   `json:"start"`
-	Random   uint64      `json:"random,string"`
-	Patience int         `json:"patience,omitempty"`
-	Schedule []Departure `json:"schedule"`
+	Start    time.Time `json:"start"`
+	Random   uint64    `json:"random,string"`
+	Patience int       `json:"patience,omitempty"`
+	// CutoffSteps and CutoffTime say when to call the run endless.
+	CutoffSteps int         `json:"cutoff_steps,omitempty"`
+	CutoffTime  Duration    `json:"cutoff_time,omitempty"`
+	Schedule    []Departure `json:"schedule"`
 	// Seed stands in for Schedule when the process died before it could report one.
 	Seed string `json:"seed,omitempty"`
 
@@ -52,6 +60,19 @@ type Subject struct {
 	// Run and Skip are the flags of those names, where they select subtests.
 	Run  string `json:"run,omitempty"`
 	Skip string `json:"skip,omitempty"`
+}
+
+// Environment is what the run read of its own.
+type Environment struct {
+	Zone  string   `json:"zone,omitempty"`
+	Unset []string `json:"unset,omitempty"`
+}
+
+func environmentOf(p model.Premises) Environment { return Environment{Zone: p.Zone, Unset: p.Unset} }
+
+// premises takes a missing revision for the first, which had no number.
+func (e Environment) premises(rules abi.Rules) model.Premises {
+	return model.Premises{Rules: max(rules, abi.Rules1), Zone: e.Zone, Unset: e.Unset}
 }
 
 // Call identifies a call of package sched.
@@ -87,6 +108,8 @@ type Finding struct {
 	Severity  finding.Severity `json:"severity"`
 	Message   string           `json:"message"`
 	Functions []string         `json:"functions"`
+	// Statement tells apart leaks from one function.
+	Statement string `json:"statement,omitempty"`
 }
 
 // Departure is a decision that differs from the default policy's.
@@ -123,7 +146,9 @@ func Fingerprint(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 func New(subject Subject, s *model.Schedule, run *model.Witness, f Finding) *Recording {
 	f.Functions = append([]string{}, f.Functions...) // written as [], never null
 	r := &Recording{
-		Format: Format, Subject: subject, Stall: Duration(s.Stall), Finding: f,
+		Format: Format, Rules: s.Revision(), Go: run.Record.Go, Environment: environmentOf(s.Premises),
+		CutoffSteps: s.Cutoff.Steps, CutoffTime: Duration(s.Cutoff.StepTime),
+		Subject: subject, Stall: Duration(s.Stall), Finding: f,
 		Start: time.Unix(0, run.Epoch).UTC(), Random: s.Seed, Patience: s.Patience,
 		Schedule: departures(s.Departures), Preemptions: run.Record.Preemptions,
 		Steps: run.Steps, Fingerprint: Fingerprint(run.Fingerprint), Trail: encodeTrail(run.Record.Trail),
@@ -160,7 +185,10 @@ func (r *Recording) Known(file string) model.Known {
 	k := model.Known{
 		File: file, Epoch: r.Start.UnixNano(),
 		Expected: model.Expected{Key: r.Key(), Steps: r.Steps, Trail: trail},
-		Schedule: model.Schedule{Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience, Departures: modelDepartures(r.Schedule)},
+		Schedule: model.Schedule{
+			Premises: r.premises(r.Rules), Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience,
+			Cutoff: model.Cutoff{Steps: r.CutoffSteps, StepTime: int64(r.CutoffTime)}, Departures: modelDepartures(r.Schedule),
+		},
 	}
 	if token, err := ParseToken(r.Seed); err == nil {
 		k.Schedule = token.Schedule
@@ -170,7 +198,7 @@ func (r *Recording) Known(file string) model.Known {
 
 // FileName is the same for every recording of one finding, so that a newer one replaces an older.
 func (r *Recording) FileName() string {
-	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags)
+	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags) + r.Finding.Statement
 	return string(r.Finding.Kind) + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
 }
 

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
@@ -24,7 +25,7 @@ type Token struct {
 	Schedule model.Schedule
 	Epoch    int64
 	Call     Call
-	// Finding and Print are Digest of the finding's key and 24 bits of the run's fingerprint.
+	// Finding and Print are Digest of the finding's key, with its statement if it has one, and 24 bits of the run's fingerprint.
 	Finding, Print uint32
 	// Severity is what the search concluded. The first release's tokens do not say.
 	Severity finding.Severity
@@ -55,6 +56,7 @@ func hash24(text string) uint32 {
 type bulk struct {
 	Call
 	Schedule []Departure `json:"schedule,omitempty"`
+	Environment
 }
 
 const microsecond = 1000
@@ -68,7 +70,8 @@ func (t Token) String() string {
 	}{
 		{"r", s.Seed}, {"t", uint64(t.Epoch / microsecond)}, {"s", uint64(s.Stall)}, {"k", uint64(s.Steps)}, {"d", uint64(s.Parameter())},
 		{"l", uint64(s.Patience)}, {"n", uint64(t.Call.N)}, {"f", uint64(t.Finding)}, {"h", uint64(t.Print)},
-		{"g", uint64(slices.Index(severities, t.Severity))},
+		{"g", uint64(slices.Index(severities, t.Severity))}, {"v", uint64(s.Revision() - abi.Rules1)},
+		{"e", uint64(s.Cutoff.Steps)}, {"m", uint64(s.Cutoff.StepTime)},
 	} {
 		if number.value != 0 {
 			fields = append(fields, number.letter+strconv.FormatUint(number.value, 36))
@@ -87,8 +90,8 @@ func (t Token) String() string {
 	if s.Coarse {
 		fields = append(fields, "o1")
 	}
-	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 {
-		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures)}))
+	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 || s.Zone != "" || len(s.Unset) > 0 {
+		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures), environmentOf(s.Premises)}))
 	}
 	body := strings.Join(fields, ".")
 	return body + "." + checksum(body)
@@ -137,11 +140,14 @@ func parseToken(text string) (t Token, err error) {
 	if fields[last] != checksum(strings.Join(fields[:last], ".")) {
 		return t, errors.New("it is cut short or mistyped")
 	}
-	t.Schedule.Strategy = fields[0]
+	t.Schedule.Strategy, t.Schedule.Rules = fields[0], abi.Rules1
 	for _, field := range fields[1:last] {
 		if err := t.set(field); err != nil {
 			return t, fmt.Errorf("its part %q is not valid", field)
 		}
+	}
+	if t.Schedule.Rules > abi.NewestRules {
+		return t, errNewerRules(t.Schedule.Rules)
 	}
 	return t, nil
 }
@@ -152,6 +158,10 @@ func (t *Token) set(field string) error {
 	if packed, ok := strings.CutPrefix(field, "x"); ok {
 		b, err := unpack(packed)
 		t.Call, s.Departures = b.Call, modelDepartures(b.Schedule)
+		s.Premises = b.premises(s.Rules)
+		if !s.Valid() {
+			return errors.New("bad environment")
+		}
 		return err
 	}
 	n, err := strconv.ParseUint(field[min(1, len(field)):], 36, 63)
@@ -171,6 +181,12 @@ func (t *Token) set(field string) error {
 		s.SetParameter(int(n))
 	case letter == 'l':
 		s.Patience = int(n)
+	case letter == 'v' && n <= deepest:
+		s.Rules = abi.Rules1 + abi.Rules(n)
+	case letter == 'e':
+		s.Cutoff.Steps = int(n)
+	case letter == 'm':
+		s.Cutoff.StepTime = int64(n)
 	case letter == 'n':
 		t.Call.N = int(n)
 	case letter == 'o':

@@ -17,8 +17,10 @@ type expectation struct {
 	exact      bool
 	// evidence stands in for the runs of the search that found it.
 	evidence finding.Evidence
-	// isKey recognises the finding.
-	isKey func(key string) bool
+	// is recognises the finding by its key, followed by its statement if it was recorded with one.
+	is func(identity string) bool
+	// built is the release of Go that made the run, if that is known.
+	built string
 	// divergence says whether a run went another way, and at which step if that is known.
 	divergence func(*runner.Run) (step int, diverged bool)
 }
@@ -28,7 +30,8 @@ func fromFile(path string, r *recording.Recording) *expectation {
 	return &expectation{
 		file: path, subject: r.Subject, schedule: known.Schedule, epoch: known.Epoch, exact: r.Exact,
 		evidence: finding.Evidence{Recorded: r.Finding.Severity},
-		isKey:    func(key string) bool { return key == known.Expected.Key },
+		built:    r.Go,
+		is:       func(identity string) bool { return identity == known.Expected.Key+r.Finding.Statement },
 		divergence: func(run *runner.Run) (int, bool) {
 			step := known.Expected.Divergence(run.Witness())
 			return step, step > 0
@@ -41,7 +44,7 @@ func fromSeed(text string, token recording.Token, subject recording.Subject) *ex
 	exact := token.Print != 0
 	return &expectation{
 		seed: text, subject: subject, schedule: token.Schedule, epoch: token.Epoch, exact: exact, evidence: token.Evidence(),
-		isKey: func(key string) bool { return recording.Digest(key) == token.Finding },
+		is: func(identity string) bool { return recording.Digest(identity) == token.Finding },
 		divergence: func(run *runner.Run) (int, bool) {
 			return 0, exact && recording.ShortPrint(run.Fingerprint) != token.Print
 		},
@@ -49,13 +52,15 @@ func fromSeed(text string, token recording.Token, subject recording.Subject) *ex
 }
 
 // recurrence returns the expected finding in run, or nil.
-func (e *expectation) recurrence(run *runner.Run) *finding.Finding {
-	for _, f := range run.Findings {
-		if e.isKey(f.Key()) {
-			return run.Find(f.Key())
+func (e *expectation) recurrence(run *runner.Run, sources *report.Sources) *finding.Finding {
+	var found *finding.Finding
+	for i := range run.Findings {
+		f := &run.Findings[i]
+		if (e.is(f.Key()) || e.is(f.Key()+sources.Statement(f))) && (found == nil || f.Stuck) {
+			found = f
 		}
 	}
-	return nil
+	return found
 }
 
 // label makes a result say what was replayed.

@@ -73,7 +73,7 @@ func (replay *Replay) lead(ctx context.Context, s *pipeline.Session, e *expectat
 		}
 		o.Runs++
 		o.Steps += int64(run.Steps)
-		replay.Run, replay.Finding = run, e.recurrence(run)
+		replay.Run, replay.Finding = run, e.recurrence(run, replay.Target.Sources())
 	}
 	o.Elapsed = time.Since(began)
 	replay.compare(o, e)
@@ -91,6 +91,9 @@ func (replay *Replay) compare(o *pipeline.Outcome, e *expectation) {
 		}
 	}
 	step, diverged := e.divergence(run)
+	if now := run.Record.Go; diverged && e.built != "" && now != "" && now != e.built {
+		o.Notes = append(o.Notes, "it was recorded with "+e.built+", and this is "+now)
+	}
 	stopped := cmp.Or(run.Uncontrolled, run.Unfinished)
 	switch {
 	case replay.Finding != nil:

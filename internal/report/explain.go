@@ -49,10 +49,10 @@ func Explain(f *finding.Finding, run *model.Witness, sources *Sources) *Explanat
 	message := messageLines(sources.Scrub(f.Message))
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
 	e.Head = slices.Concat(abridge(message, mostMessageLines), x.parties(), abridge(x.inputs(run), mostMessageLines))
-	if stalled := time.Duration(run.Record.Stalled); run.Record.Stalls > 0 {
+	if stalled := time.Duration(run.Record.Stalled); stalled > 0 {
 		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
 	} else if f.Stalled && f.Kind == finding.Assertion {
-		e.Head = append(e.Head, "needs a stall: a timer fires while goroutines are busy, or before an earlier one")
+		e.Head = append(e.Head, "needs a stall: a goroutine is held up for a moment, or a timer fires late")
 	}
 	if len(f.Parties) > 0 {
 		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())

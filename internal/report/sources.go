@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -67,6 +68,26 @@ func (s *Sources) text(f model.Frame) string {
 	return ""
 }
 
+// Statement describes the go statement of a leak in a way that survives edits elsewhere: by its text, and
+// by its place among the lines of its function that read the same.
+func (s *Sources) Statement(leak *finding.Finding) string {
+	if leak.Line == 0 || len(leak.Parties) == 0 {
+		return ""
+	}
+	at := leak.Parties[0].Spawn.Site()
+	code := func(line int) string {
+		text, _, _ := strings.Cut(s.text(model.Frame{File: at.File, Line: line}), " //")
+		return text
+	}
+	nth, lines := 1, s.Lines(at.File)
+	for line := min(at.Line-1, len(lines)); line > 0 && !strings.HasPrefix(lines[line-1], "func "); line-- {
+		if code(line) == code(at.Line) {
+			nth++
+		}
+	}
+	return fmt.Sprintf("%s #%d", code(at.Line), nth)
+}
+
 func clip(text string, longest int) string {
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest-3]) + "..."
@@ -83,11 +104,4 @@ func Location(f model.Frame) string {
 }
 
 // Remark returns a reason with its place.
-func Remark(r model.Remark) string {
-	if r.At.File == "" {
-		return r.Text
-	} else if r.At.Line <= 1 { // the compiler gives an empty loop no line
-		return r.Text + " (in " + r.At.Func + ", " + path.Base(r.At.File) + ")"
-	}
-	return r.Text + " (" + Location(r.At) + ")"
-}
+func Remark(r model.Remark) string { return r.String() }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 )
@@ -11,7 +12,9 @@ import (
 type Lane struct {
 	runner *Runner
 	worker Worker
-	epoch  int64
+	// epoch and premises are those that the worker was started with.
+	epoch    int64
+	premises model.Premises
 }
 
 // NewLane returns a lane outside Lanes, which the caller closes.
@@ -47,6 +50,10 @@ type Answer struct {
 
 // Do carries out a job. A new worker starts at epoch, or now if that is 0.
 func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, error) {
+	if !l.premises.Equal(&job.Schedule.Premises) {
+		l.Close()
+		l.premises = job.Schedule.Premises
+	}
 	if l.worker == nil {
 		if err := l.start(ctx, epoch); err != nil {
 			return Answer{}, err
@@ -80,7 +87,7 @@ func (l *Lane) start(ctx context.Context, epoch int64) error {
 	if epoch == 0 {
 		epoch = proc.NewEpoch()
 	}
-	worker, err := l.runner.Start(ctx, epoch, l.runner.startLimit)
+	worker, err := l.runner.Start(ctx, epoch, l.premises, l.runner.startLimit)
 	if death := proc.AsDeath(err); death != nil {
 		return StartError{death}
 	}

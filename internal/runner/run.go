@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"slices"
+
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -49,9 +51,17 @@ func (r *Run) Find(key string) *finding.Finding {
 
 // Shows returns the run's counterpart of f, or nil if it has none that is as grave.
 func (r *Run) Shows(f *finding.Finding) *finding.Finding {
-	same := r.Find(f.Key())
-	if same == nil || !same.AsGraveAs(f) {
-		return nil
+	var same *finding.Finding
+	for i := range r.Findings {
+		other := &r.Findings[i]
+		if other.Key() == f.Key() && other.Spawn == f.Spawn && other.AsGraveAs(f) && (same == nil || other.Stuck) {
+			same = other
+		}
 	}
 	return same
+}
+
+// HasTwin reports whether the run has a leak with f's key from another go statement.
+func (r *Run) HasTwin(f *finding.Finding) bool {
+	return slices.ContainsFunc(r.Findings, func(other finding.Finding) bool { return other.IsTwinOf(f) })
 }

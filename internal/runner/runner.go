@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 )
@@ -13,7 +14,7 @@ import (
 type Program interface {
 	// Start returns a worker whose clock begins at epoch. It waits up to limit for init and TestMain.
 	// If the process ends first, the error is a *proc.Death.
-	Start(ctx context.Context, epoch int64, limit time.Duration) (Worker, error)
+	Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (Worker, error)
 	// Plain runs the test once, uncontrolled, with additions to its environment.
 	Plain(ctx context.Context, limit time.Duration, env ...string) (proc.PlainRun, error)
 }
@@ -31,8 +32,8 @@ func Processes(p *proc.Program) Program { return processes{p} }
 
 type processes struct{ *proc.Program }
 
-func (p processes) Start(ctx context.Context, epoch int64, limit time.Duration) (Worker, error) {
-	worker, err := p.Program.Start(ctx, epoch, limit)
+func (p processes) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (Worker, error) {
+	worker, err := p.Program.Start(ctx, epoch, premises, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ type budget struct {
 	excused time.Duration
 	// slowest is the longest that a single run has taken, and pace how long one takes of late.
 	slowest, pace time.Duration
+	// mostSteps is the most that a single run has taken, and cutShort counts those that did not finish.
+	mostSteps, cutShort int
 }
 
 func newBudget(c *Config) budget {
@@ -41,24 +43,55 @@ func (b *budget) allows(number int) bool {
 	return !b.outOfRuns(number) && (number == 0 || !b.outOfTime())
 }
 
-// measured notes how long a single run took.
-func (b *budget) measured(took time.Duration) {
+// measured notes a single run that finished.
+func (b *budget) measured(took time.Duration, steps int) {
 	b.pace = took
-	b.slowest = max(b.slowest, took)
+	b.slowest = max(b.slowest, took, 1)
+	b.mostSteps = max(b.mostSteps, steps)
 }
 
-// runLimit bounds the next run. The first must fit in the budget. A later one may overrun it, since a
-// run that is cut off is taken for one that would never end.
+// wasted notes a single run that did not. It must not use up the time of those that would.
+func (b *budget) wasted(took time.Duration) {
+	b.cutShort++
+	if !b.anyFinished() {
+		b.excused += took
+	}
+}
+
+func (b *budget) anyFinished() bool { return b.slowest > 0 }
+
+// Patience bounds a run by how long others have taken. Runs differ in length, and a loaded machine may
+// pause any of them for a moment.
+func Patience(slowest, pause time.Duration) time.Duration {
+	const spread = 5
+	return spread*slowest + pause
+}
+
+// runLimit bounds the next run. The first must fit in the budget. If it does not finish, the next few
+// are only to see whether the test is quick under another schedule.
 func (b *budget) runLimit() time.Duration {
-	// Runs differ in length, and a loaded machine may pause any of them for a moment.
-	const spread, pause, leastFirst = 5, 2 * time.Second, time.Second
+	const pause, brief = 2 * time.Second, time.Second
 	switch {
+	case b.anyFinished():
+		return min(b.timeout, Patience(b.slowest, pause))
+	case b.cutShort > 0:
+		return min(b.timeout, brief)
 	case b.time == 0:
 		return b.timeout
-	case b.slowest == 0:
-		return min(b.timeout, max(b.time, leastFirst))
 	}
-	return min(b.timeout, max(b.time-b.elapsed(), spread*b.slowest+pause))
+	return min(b.timeout, max(b.time, brief))
+}
+
+// longestRun is how long to wait before a run counts as endless.
+func (b *budget) longestRun() time.Duration {
+	const least, factor = 20 * time.Second, 100
+	return min(b.timeout, max(least, factor*b.slowest))
+}
+
+// endlessSteps is where to cut off a run that has been seen not to end. It leaves other schedules ample room.
+func (b *budget) endlessSteps() int {
+	const least, margin = 100_000, 10
+	return max(least, margin*b.mostSteps)
 }
 
 // remaining estimates how long one shard's runs will take, from the one numbered next.

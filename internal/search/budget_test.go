@@ -48,10 +48,11 @@ func TestListenersTimeIsNotTakenFromTheBudget(t *testing.T) {
 
 func TestFirstRunMustFitTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
 		result := newRig(taking(time.Hour, runnertest.Healthy), 1).search(t, runs(0))
 		require.Equal(t, "run 1 did not finish in time: it was still running", result.Inconclusive.Text)
 		require.True(t, result.Slow)
-		require.Equal(t, DefaultTime, result.Elapsed)
+		require.Equal(t, DefaultTime+(mostUnfinished-1)*time.Second, time.Since(began), "the later tries are brief")
 		require.Zero(t, result.Runs)
 	})
 }

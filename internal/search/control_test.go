@@ -33,12 +33,12 @@ func TestProbeIsMadeOnceForAllSearchesOfARunner(t *testing.T) {
 
 func TestTroubleFromEarlierRunsRestartsTheSearch(t *testing.T) {
 	for reason, trouble := range map[string]func(*runnertest.Run){
-		"it uses a goroutine that an earlier run started":        func(r *runnertest.Run) { r.Foreign = true },
-		"a run did not finish after earlier ones in its process": func(r *runnertest.Run) { r.Unfinished.Text = "it was still running" },
+		"it uses a goroutine that an earlier run started":         func(r *runnertest.Run) { r.Foreign = true },
+		"runs did not finish after earlier ones in their process": func(r *runnertest.Run) { r.Unfinished.Text = "it was still running" },
 	} {
 		r := newRig(func(r *runnertest.Run) {
 			runnertest.Janitor(r)
-			if r.Earlier == 20 {
+			if r.Earlier == 15 {
 				trouble(r)
 			}
 		}, 1)
@@ -65,9 +65,6 @@ func TestRunOutOfControlEndsTheSearchAndDoesNotCount(t *testing.T) {
 
 	why := model.Remark{Text: "it takes a descriptor", At: model.Frame{File: "a.go", Line: 3}}
 	require.Equal(t, why, atRun20(func(r *runnertest.Run) { r.Uncontrolled = why }).Inconclusive)
-
-	unfinished := atRun20(func(r *runnertest.Run) { r.Unfinished.Text = "it was still running" })
-	require.Equal(t, "run 20 did not finish in time: it was still running", unfinished.Inconclusive.Text)
 }
 
 func TestLoopWithNoSchedulingPointIsNotMerelySlow(t *testing.T) {

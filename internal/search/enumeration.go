@@ -3,8 +3,10 @@ package search
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/dpor"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -45,12 +47,23 @@ func (e *enumeration) Next() (trial, bool) {
 }
 
 func (e *enumeration) Learn(run *runner.Run) error {
+	if run.KeepsState && !e.done {
+		if err := e.runner.Isolate("it changes what a later run in its process would find"); err != nil {
+			return err
+		}
+	}
 	if !e.warmedUp || e.done {
 		e.warmedUp = true
 		return nil
 	}
-	if run.Unlisted != "" {
-		e.missed("not enumerated: " + run.Unlisted)
+	if run.Unlisted.Text != "" {
+		e.missed("not enumerated: " + run.Unlisted.String())
+	}
+	if slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Kind == finding.Assertion }) {
+		e.missed("a schedule fails under a stall")
+	}
+	if run.Unfinished.Text != "" {
+		e.missed("not every schedule was covered: a run did not finish in time")
 	}
 	err := e.explorer.Learn(&run.Log)
 	if errors.Is(err, dpor.ErrLost) && run.Inexact.Text == "" && e.runner.Isolated() == "" {

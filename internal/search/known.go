@@ -21,7 +21,11 @@ func (k *known) Next() (trial, bool) {
 		return t, !k.budget.outOfTime()
 	}
 	// The budget is for exploring, so a recording that has nothing to show is no run.
-	t.ignored = func(run *runner.Run) bool { return len(run.Findings) == 0 }
+	t.ignored = func(run *runner.Run) bool {
+		// A cutoff holds only for the run that was seen not to end.
+		cutOffInVain := next.Schedule.Cutoff != model.Cutoff{} && next.Expected.Divergence(run.Witness()) > 0
+		return len(run.Findings) == 0 || cutOffInVain
+	}
 	return t, true
 }
 

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -18,9 +20,12 @@ func (l *learning) Next() (trial, bool) {
 	if l.number == strategy.LearningRuns || !l.budget.allows(l.number) {
 		return trial{}, false
 	}
-	own := l.owns(l.number)
+	own, schedule := l.owns(l.number), l.result.Schedule(l.number)
+	if !l.budget.anyFinished() { // nothing is known yet of how long a healthy run may change nothing
+		schedule.Patience = 0
+	}
 	return trial{
-		schedule: l.result.Schedule(l.number), detail: wire.Profiled, probe: l.number == 0,
+		schedule: schedule, detail: wire.Profiled, probe: l.number == 0,
 		ignored: func(*runner.Run) bool { return !own },
 	}, true
 }
@@ -28,9 +33,11 @@ func (l *learning) Next() (trial, bool) {
 func (l *learning) Learn(run *runner.Run) error {
 	own := l.owns(l.number)
 	l.number++
-	// A livelock would teach that a healthy run may go any length without progress.
-	livelocked := !run.Passed && len(run.Findings) > 0 && run.Findings[0].Kind == finding.Livelock
-	if !livelocked {
+	// A run that never ends would teach that a healthy one may go any length without progress.
+	endless := run.Unfinished.Text != "" || !run.Returned && slices.ContainsFunc(run.Findings, func(f finding.Finding) bool {
+		return f.Kind == finding.Livelock || f.Kind == finding.Deadlock
+	})
+	if !endless {
 		l.result.Series.Profile.Merge(run.Profile)
 	}
 	if own || l.done {

@@ -74,6 +74,8 @@ type Result struct {
 	Skipped, Nested bool
 	// Inconclusive says why the test could not be explored.
 	Inconclusive model.Remark
+	// Unvaried names a kind of event that the test met, and whose alternatives no run tried.
+	Unvaried model.Remark
 	// Slow adds that a run was still taking steps when its time was up.
 	Slow bool
 	// Exhaustive says that every schedule was covered. If an exhaustive search did not, Uncovered
@@ -93,8 +95,9 @@ type search struct {
 	result   Result
 	// kills counts the workers that something outside has killed.
 	kills int
-	// leftovers says that a run had findings, and so may have left goroutines in its process.
-	leftovers bool
+	// keepsState says that a run has left something changed in its process.
+	keepsState bool
+	unfinished unfinished
 	// done says that no further run is needed.
 	done bool
 }
@@ -106,6 +109,12 @@ func Run(ctx context.Context, r *runner.Runner, config Config, listener Listener
 	s := &search{ctx: ctx, runner: r, config: config, listener: listener, budget: newBudget(&config)}
 	s.result.Series = model.Search{Strategy: config.Strategy, Seed: config.Seed, Stall: int64(config.Stall)}
 	err := s.explore()
+	if postponed := s.unfinished.postponed; len(postponed) > 0 {
+		s.leaveInDoubt(postponed[0].Unfinished)
+	}
+	if s.result.Unvaried.Text != "" && config.Strategy != model.Exhaustive && !s.done {
+		s.note("the search could not vary %v", s.result.Unvaried)
+	}
 	s.result.Status = s.status()
 	return s.result, err
 }
@@ -120,7 +129,11 @@ func (s *search) explore() error {
 	if err := s.drain(&learning{search: s}); err != nil {
 		return err
 	}
-	return s.runSeries()
+	first := newFresh(s)
+	if err := s.drain(first); err != nil {
+		return err
+	}
+	return s.runSeries(first.number)
 }
 
 func (s *search) status() Status {

@@ -13,15 +13,11 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/runner"
 )
 
-func (s *search) runSeries() error {
-	next := strategy.LearningRuns
-	for !s.owns(next) {
-		next++
-	}
+// runSeries makes this shard's runs from the one numbered next.
+func (s *search) runSeries(next int) error {
 	for !s.done && s.budget.allows(next) {
 		if s.pointless(next) {
 			s.note("stopped early: no run offered any choice")
@@ -39,9 +35,12 @@ func (s *search) runSeries() error {
 
 // pointless reports whether the default budget would go on repeating a slow test that has only one schedule.
 func (s *search) pointless(next int) bool {
+	return s.budget.defaulted && !s.offersChoice() && s.budget.remaining(next, s.config.Shards) >= time.Second
+}
+
+func (s *search) offersChoice() bool {
 	profile := &s.result.Series.Profile
-	offersChoice := profile.Steps > 0 || profile.Chooses
-	return s.budget.defaulted && !offersChoice && s.budget.remaining(next, s.config.Shards) >= time.Second
+	return profile.Steps > 0 || profile.Chooses
 }
 
 // borrowLanes adds lanes while there is enough work to pay for starting their workers.
@@ -122,6 +121,6 @@ func (r *retrial) Next() (trial, bool) {
 
 func (r *retrial) Learn(run *runner.Run) error {
 	r.number += r.config.Shards
-	r.died = run.Death != nil
+	r.died = run.Death != nil || run.Unfinished.Text != ""
 	return nil
 }

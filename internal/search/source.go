@@ -27,6 +27,8 @@ type trial struct {
 	probe bool
 	// warm asks for a process that has filled its caches in an earlier run.
 	warm bool
+	// cold asks for one that has made none.
+	cold bool
 	// ignored, if set, picks runs that neither count nor reach the listener.
 	ignored func(*runner.Run) bool
 }
@@ -63,6 +65,9 @@ func (s *search) try(t trial) (*runner.Run, error) {
 		if _, err := s.once(s.result.Schedule(0), wire.Bare); err != nil {
 			return nil, err
 		}
+	}
+	if t.cold {
+		s.runner.Main().Close()
 	}
 	run, err := s.once(t.schedule, t.detail)
 	if err == nil && t.probe {
@@ -110,11 +115,17 @@ func (s *search) once(schedule model.Schedule, detail wire.Detail) (*runner.Run,
 		if err != nil {
 			return nil, err
 		}
-		if !s.blamesMachine(run.Death) {
-			s.budget.measured(time.Since(began))
-			return run, nil
+		switch {
+		case s.blamesMachine(run.Death):
+			s.noteKill()
+			continue
+		case run.Unfinished.Text != "":
+			s.budget.wasted(time.Since(began))
+		default:
+			s.budget.measured(time.Since(began), run.Steps)
 		}
-		s.noteKill()
+		s.keepsState = s.keepsState || run.KeepsState
+		return run, nil
 	}
 }
 

@@ -77,7 +77,7 @@ func TestCoverageIsNotClaimed(t *testing.T) {
 		twist func(*runnertest.Run)
 	}{
 		"the budget ran out before every schedule was covered":     {7, func(*runnertest.Run) {}},
-		"not enumerated: random numbers":                           {100, func(r *runnertest.Run) { r.Unlisted = "random numbers" }},
+		"not enumerated: random numbers":                           {100, func(r *runnertest.Run) { r.Unlisted.Text = "random numbers" }},
 		"not every schedule was covered: a run had too many steps": {100, func(r *runnertest.Run) { r.Log.Cut = true }},
 		"": {100, func(r *runnertest.Run) {
 			if r.Observed[0] == "true true true" {

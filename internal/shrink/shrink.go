@@ -59,9 +59,16 @@ func (s *shrinker) late() bool { return s.ctx.Err() != nil }
 // compare puts needing no stall first, since that decides whether an assertion is only a warning.
 func compare(a, b *model.Record) int {
 	return cmp.Or(
-		cmp.Compare(min(a.Stalls, 1), min(b.Stalls, 1)), cmp.Compare(a.Preemptions, b.Preemptions),
+		cmp.Compare(slowness(a), slowness(b)), cmp.Compare(a.Preemptions, b.Preemptions),
 		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(len(a.Segments), len(b.Segments)),
 	)
+}
+
+func slowness(r *model.Record) int {
+	if r.Slow {
+		return 1
+	}
+	return 0
 }
 
 func (s *shrinker) attempt(segments []model.Segment, choices []model.Departure) bool {

@@ -5,12 +5,15 @@ package triage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/shrink"
 )
 
@@ -59,11 +62,28 @@ func (t *Triage) trace(ctx context.Context, c *Case, s model.Schedule) (replays 
 	if c.Original.Strategy == model.Script { // its seed line holds the whole script, so the shorter the better
 		c.Original, c.OriginalPrint = s, traced.Fingerprint
 	}
-	again, err := t.cold(ctx, s, wire.Recorded, traced.Epoch)
-	if err != nil || again.Shows(same) == nil || again.Fingerprint != traced.Fingerprint {
+	asFound, bare, set := pin(s.Premises, traced.Variables)
+	c.Inexact = traced.Inexact
+	replays, err = t.repeats(ctx, c, bare)
+	if err != nil || replays || len(set) == 0 {
+		return replays, err
+	}
+	c.Inexact = cmp.Or(c.Inexact, model.Remark{Text: "it depends on the environment, which is not recorded: it reads " + strings.Join(set, ", ")})
+	return t.repeats(ctx, c, asFound)
+}
+
+// repeats reports whether a fresh process makes c's run under the premises, and if so adopts them.
+func (t *Triage) repeats(ctx context.Context, c *Case, premises model.Premises) (bool, error) {
+	s := c.Schedule
+	s.Premises = premises
+	again, err := t.cold(ctx, s, wire.Recorded, c.Run.Epoch)
+	if _, neverStarted := errors.AsType[runner.StartError](err); neverStarted && !premises.Equal(&c.Schedule.Premises) {
+		return false, nil // TestMain needs one of the variables
+	}
+	if err != nil || again.Shows(&c.Finding) == nil || again.Fingerprint != c.Run.Fingerprint {
 		return false, err
 	}
-	c.Inexact = traced.Inexact
+	c.Schedule.Premises, c.Original.Premises = premises, premises
 	return true, nil
 }
 
@@ -86,7 +106,9 @@ func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (mo
 		plan := c.Original
 		plan.Strategy, plan.Segments, plan.Departures = strategy, segments, departures
 		if c.Kind == finding.Livelock {
-			plan.Patience /= 10 // enough for a trial; the result is confirmed in full
+			// Enough for a trial; the result is confirmed in full.
+			plan.Patience /= 10
+			plan.Cutoff.StepTime /= 5
 		}
 		job := t.job(plan, wire.Recorded)
 		job.Limit = int64(t.patience(slowest, time.Second))

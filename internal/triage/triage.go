@@ -77,6 +77,9 @@ func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.
 		err = t.finish(ctx, c, seen.Status.Slowest)
 	}
 	t.spent += time.Since(began)
+	if err == nil && (c.Stalled || c.Run.Record.Slow) && c.Original.Stall > 0 {
+		c, err = t.withoutStall(ctx, c, seen.Status)
+	}
 	if ctx.Err() != nil {
 		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
 		return c, nil
@@ -86,7 +89,7 @@ func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.
 
 // fits reports whether the case is just what a saved recording says, which then needs no replacing.
 func fits(known *model.Known, c *Case) bool {
-	return known != nil && known.Expected.Key == c.Key() && known.Expected.Divergence(c.Run.Witness()) == 0
+	return known != nil && known.Expected.Key == c.Key() && !c.Run.HasTwin(&c.Finding) && known.Expected.Divergence(c.Run.Witness()) == 0
 }
 
 func (t *Triage) job(s model.Schedule, detail wire.Detail) *wire.Job {
@@ -97,8 +100,7 @@ func (t *Triage) cold(ctx context.Context, s model.Schedule, detail wire.Detail,
 	return t.runner.Cold(ctx, t.job(s, detail), epoch)
 }
 
-// patience bounds a run that is only a trial. Runs differ in length, and the machine may pause for a moment.
+// patience bounds a run that is only a trial.
 func (t *Triage) patience(slowest, pause time.Duration) time.Duration {
-	const spread = 5
-	return min(t.timeout, spread*slowest+pause)
+	return min(t.timeout, search.Patience(slowest, pause))
 }

@@ -56,7 +56,7 @@ const never = 1 << 60
 
 func TestComparison(t *testing.T) {
 	buggy := failing(finding.Assertion, "Counter", 10)
-	unlisted := func(r *runnertest.Run) { r.Unlisted = "random numbers" }
+	unlisted := func(r *runnertest.Run) { r.Unlisted.Text = "random numbers" }
 	for name, c := range map[string]struct {
 		base, now        fakeTest
 		verdict, message string
@@ -96,7 +96,7 @@ func TestWorkingTreeIsSearchedInProportionToTheFailuresRate(t *testing.T) {
 func TestTooFewRunsAreNoFix(t *testing.T) {
 	slow := func(r *runnertest.Run) {
 		r.Take(time.Second)
-		r.Unlisted = "random numbers"
+		r.Unlisted.Text = "random numbers"
 	}
 	r := compare(t, failing(finding.Panic, "Close", 40), slow, suite.Options{})
 	require.Equal(t, report.Inconclusive, r.Verdict)

@@ -57,7 +57,7 @@ var runtimeHooks = []hook{
 	{"runtime", "sync_runtime_Semacquire", "", "rrSemaWait(addr); defer rrSemaDone()"},
 	{"runtime", "poll_runtime_Semacquire", "", "rrSemaWait(addr); defer rrSemaDone()"},
 	{"runtime", "internal_sync_runtime_canSpin", "", "if getg().rr != nil { return false }"},
-	{"runtime", "internal_sync_nanotime", "", "if getg().rr != nil { return 1 }"},
+	{"runtime", "internal_sync_nanotime", "", "if getg().rr != nil { return rrMutexTime() }"},
 
 	// The runtime's own use of channels and Gosched.
 	{"runtime", "gcBgMarkStartWorkers", "", "defer rrOn(rrOff())"},
@@ -67,14 +67,16 @@ var runtimeHooks = []hook{
 	{"runtime", "GC", "", "defer rrCollected(rrCollecting())"},
 
 	// Time.
-	{"runtime", "timer", "", "rr unsafe.Pointer"},
+	{"runtime", "timer", "", "rr unsafe.Pointer; rrNumber uint32"},
 	{"runtime", "time_runtimeNow", "", "if rrReadClock() { return rrNow() }"},
 	{"runtime", "time_runtimeNano", "", "if rrReadClock() { return rrMono() }"},
 	{"runtime", "timeSleep", "", "if rrSleep(ns) { return }"},
 	{"runtime", "newTimer", "t.modify(", "if rrNewTimer(t, when, period, f, arg) { return t }"},
 	{"runtime", "stopTimer", "", "if pending, virtual := rrDisarm(&t.timer); virtual { return pending }"},
 	{"runtime", "resetTimer", "", "if pending, virtual := rrResetTimer(&t.timer, when, period); virtual { return pending }"},
-	{"runtime", "timer.maybeAdd", "t.state |= timerHeaped", "if t.isFake && rrHoldsTurn() { t.rand = rrTieBreak() }"},
+	{"runtime", "timer.maybeAdd", "t.state |= timerHeaped", "if t.isFake && rrHoldsTurn() { t.rand = rrTieBreak(t) }"},
+	{"runtime", "timer.modify", "", "if t.isFake && rrHoldsTurn() { rrNumberTimer(t) }"},
+	{"runtime", "synctestRun", "bubble.now = next", "rrOrderBubbleTimers(bubble, next)"},
 
 	// Endings, and what a program can learn about the runtime.
 	{"runtime", "gopanic", "preprintpanics(&p)", "rrFatal(false, p.arg)"},
@@ -82,7 +84,12 @@ var runtimeHooks = []hook{
 	{"runtime", "internal_sync_fatal", "", "rrFatal(false, s)"},
 	{"runtime", "os_beforeExit", "", "rrFatal(true, exitCode)"},
 	{"runtime", "tracebacksomeothers", "if !showf(gp)", "if rrHidden(gp) { return }"},
-	{"runtime", "NumGoroutine", "", "if rrControlled() { return rrabi.Shared.Live }"},
+	{"runtime", "NumGoroutine", "", "if rrControlled() { rrMeets(rrabi.CountsGoroutines); return rrabi.Shared.Live }"},
+	{"runtime", "Stack", "", "if all { rrMeets(rrabi.CountsGoroutines) }"},
+	{"runtime", "goroutineProfileWithLabels", "", "rrMeets(rrabi.CountsGoroutines)"},
+	{"runtime", "SetFinalizer", "", "if finalizer != nil { rrMeets(rrabi.Finalizes) }"},
+	{"runtime", "addCleanup", "", "rrMeets(rrabi.Finalizes)"},
+	{"runtime", "internal_weak_runtime_registerWeakPointer", "", "rrMeets(rrabi.Finalizes)"},
 	{"runtime", "NumCPU", "", "if rrControlled() { return rrCPUs }"},
 	{"runtime", "GOMAXPROCS", "", "if rrControlled() { return rrSetProcs(n) }"},
 	{"runtime", "legacy_fastrand", "", "if rrControlled() { return uint32(rrRand()) }"},
@@ -90,7 +97,7 @@ var runtimeHooks = []hook{
 	{"runtime", "legacy_fastrand64", "", "if rrControlled() { return rrRand() }"},
 
 	{"internal/runtime/maps", "Iter.Init", atEnd, "it.rrChooseOrder()"},
-	{"internal/runtime/maps", "Iter.Next", "", "if it.dirIdx == rrListed { it.rrNextListed(); return }"},
+	{"internal/runtime/maps", "Iter.Next", "", "if it.dirIdx == rrListed { it.rrNextListed(); return }; if it.dirIdx == rrSmall && it.rrEndsHere() { return }"},
 	{"internal/runtime/maps", "Map.PutSlot", "", "rrStoring(typ, key)"},
 	{"internal/runtime/maps", "runtime_mapassign", "", "rrStoring(typ, key)"},
 	{"internal/runtime/maps", "runtime_mapassign_fast64ptr", "", "rrStoring(typ, unsafe.Pointer(&key))"},
@@ -150,12 +157,28 @@ var libraryHooks = []hook{
 	{"testing", "M.stopAlarm", "", "if m.timer == nil { return }"},
 	{"testing", "common.Fail", "", "c.rrFail()"},
 	{"testing", "common.log", "n.flushPartial()", "rrengine.TestLogged(s)"},
+	{"testing", "common.log", "", "c.rrLogging()"},
+	{"testing", "common.Cleanup", "", "c.rrUsesCleanups()"},
+	{"testing", "common.runCleanup", "var cleanup func()", "c.rrUsesCleanups()"},
 	{"testing", "common.checkRaces", "", "if rrControlled() { return 0 }"},
 	{"testing", "highPrecisionTimeNow", "", hush},
 	{"testing", "highPrecisionTimeSince", "", hush},
 	{"testing", "AllocsPerRun", "", hush},
 	{"crypto/internal/sysrand", "Read", "", "if rrFill(b) { return }"},
 	{"syscall", "StartProcess", "", `rrOutside("a child process")`},
+	{"os", "File.Write", "", "if f.rrPrints() { defer rrLeave() }"},
+	{"syscall", "Getenv", "", "rrEnv(rrabi.OpGetenv, key)"},
+	{"syscall", "Environ", "", `rrEnv(rrabi.OpGetenv, "")`},
+	{"syscall", "Setenv", "", "rrEnv(rrabi.OpSetenv, key)"},
+	{"syscall", "Unsetenv", "", "rrEnv(rrabi.OpSetenv, key)"},
+	{"syscall", "Clearenv", "", `rrEnv(rrabi.OpSetenv, "")`},
+	clockUse("Now", "OpClock"), clockUse("Since", "OpClock"), clockUse("Until", "OpClock"),
+	clockUse("NewTimer", "OpSetTimer"), clockUse("AfterFunc", "OpSetTimer"), clockUse("Timer.Reset", "OpSetTimer"),
+	clockUse("NewTicker", "OpSetTimer"), clockUse("Ticker.Reset", "OpSetTimer"),
+}
+
+func clockUse(function, op string) hook {
+	return hook{"time", function, "", "rrConsultClock(rrabi." + op + ")"}
 }
 
 func socket(method, call string) hook {

@@ -49,7 +49,25 @@ const (
 	OpRead  // plain memory, under -mem
 	OpWrite // plain memory, under -mem
 	OpCheck // a call into package checkers
+	OpPool
+	OpGetenv
+	OpSetenv
+	OpClock
+	OpSetTimer
+	OpLog
+	OpCleanup // adding a test's cleanup, or taking the next
 	OpCount
+)
+
+// Rules numbers the revisions of what is a scheduling point, a choice or a passage of time. A run
+// repeats only under the revision that it was made with, so each stays as it was released.
+type Rules uint8
+
+// The revisions.
+const (
+	Rules1 Rules = 1 + iota
+	Rules2
+	NewestRules = Rules2
 )
 
 // State says who may run a controlled goroutine.
@@ -77,7 +95,28 @@ const (
 	ChooseMapOrder
 	ChooseMapSample // the order of a map with too many orders to list
 	ChooseTimer
-	ChooseValue // sched.Choose
+	ChooseValue   // sched.Choose
+	ChooseNewKey  // whether, or when, a walk of a map visits a key that was added meanwhile
+	ChoosePooled  // another item than the usual one, or none
+	ChooseOwnItem // the same, where only a stall could keep a goroutine from the item that it put
+	ChooseDelay   // how much time passes before a reading of the clock
+	ChooseLag     // whether a timer that is due fires later
+	ChoiceCount
+)
+
+// Unknown is a kind of event whose alternatives the engine does not try, or not all of them.
+type Unknown uint8
+
+// The kinds of unknown.
+const (
+	CountsGoroutines Unknown = iota
+	Collects
+	Finalizes
+	SetsProcs
+	TiesInBubble
+	ManyPooled
+	ManyNewKeys
+	WalksRawMap // in the order of its memory, which differs between processes
 )
 
 // Stack depths, in physical frames.
@@ -98,6 +137,8 @@ type G struct {
 	Checking bool
 	// Hidden keeps the goroutine out of stack dumps.
 	Hidden bool
+	// Loops says that it is Away because it ran on and on without a scheduling point.
+	Loops bool
 	// Quiet counts enclosing operations, inside which there is no scheduling point.
 	Quiet int32
 	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
@@ -148,6 +189,8 @@ type Uncontrollable string
 // Shared is what the hooks write and the engine reads between steps. Only the goroutine whose
 // turn it is touches it.
 var Shared struct {
+	// Rules is 0 in a process that is not controlled.
+	Rules Rules
 	// Now is the virtual clock, in nanoseconds since the process began.
 	Now int64
 	// Epoch is the wall-clock time, in Unix nanoseconds, at which Now was zero.
@@ -170,15 +213,29 @@ var Shared struct {
 	Outside string
 	// Live is the number of goroutines that runtime.NumGoroutine reports.
 	Live int
+	// Steps points to the count of the run's steps.
+	Steps *int
+	// LongestStep is the real time after which a step counts as one that never ends, or 0.
+	LongestStep int64
+	// ListedKeys counts the keys that this run has listed in order to walk huge maps.
+	ListedKeys int
+	// WatchesSyscalls asks for Syscall to be filled in.
+	WatchesSyscalls bool
 }
 
-// Captured is the stack that was unwound last. The engine reads it before the turn passes.
-var Captured struct {
+// Stack holds return addresses, the innermost first.
+type Stack struct {
 	// Depth is how many of PCs are filled, and Hash their hash.
 	Depth int
 	Hash  uint64
 	PCs   [FullDepth]uintptr
 }
+
+// Captured is the stack that was unwound last. The engine reads it before the turn passes.
+var Captured Stack
+
+// Syscall is the first system call, or call into C, since the engine last set its Depth to 0.
+var Syscall Stack
 
 // Engine is what the hooks call.
 var Engine struct {
@@ -204,6 +261,12 @@ var Engine struct {
 	Order func(g *G, hashes []uintptr, byAge bool) []int
 	// Collecting precedes an explicit garbage collection.
 	Collecting func()
+	// Meets notes that g has done something of that kind, at Captured.
+	Meets func(g *G, kind Unknown)
+	// Delay may let time pass in g's step, which has just begun with a reading of the clock or a new timer.
+	Delay func(g *G)
+	// UsesEnv notes that a variable is read or set. If that began no step, a library does it for itself.
+	UsesEnv func(op Op, name string, stepped bool)
 }
 
 // Runtime is what the engine calls. Its fields are nil in a binary without the hooks.
@@ -250,6 +313,18 @@ var Runtime struct {
 	StackSum func(g *G) uint64
 	// BlockedStack unwinds a goroutine into Captured, unless it is running.
 	BlockedStack func(g *G) bool
+	// EmptyPools returns each sync.Pool that the run has used to its zero state.
+	EmptyPools func()
+	// AgePools does to them what a collection does.
+	AgePools func()
+	// Object returns the allocation that contains an address, or a size of 0.
+	Object func(address uintptr) (base, size uintptr, hasPointers bool)
+	// Data is the address of the symbol runtime.data.
+	Data func() uintptr
+	// Threads counts those that the runtime has started, if C code could call into Go. Otherwise it is 0.
+	Threads func() int
+	// CallsIntoC counts them, for the whole process.
+	CallsIntoC func() int64
 }
 
 // API is what package sched reaches through the hooked package testing. It is an alias so that

@@ -81,3 +81,52 @@ func alwaysLoud(op abi.Op) bool {
 	}
 	return false
 }
+
+// carriers returns the packages of the standard library that carry out op for their callers, if op is one
+// that the rest of it does only for reasons of its own. So log's reading of the clock is no scheduling
+// point, and the user's is one.
+func carriers(op abi.Op) (packages []string, usersOnly bool) {
+	switch op {
+	case abi.OpPool:
+		return []string{"weak"}, true
+	case abi.OpGetenv, abi.OpSetenv:
+		return []string{"syscall", "os", "testing"}, true
+	case abi.OpClock:
+		return []string{"time"}, true
+	case abi.OpLog, abi.OpCleanup:
+		return []string{"testing", "testing/synctest"}, true
+	}
+	return nil, false
+}
+
+// standardPackage returns the package of a frame, if that is in the standard library and no test of it.
+func standardPackage(f model.Frame, source string) (pkg string, ok bool) {
+	file, standard := strings.CutPrefix(f.File, source+"/")
+	if !standard || strings.HasSuffix(file, "_test.go") {
+		return "", false
+	}
+	return path.Dir(file), true
+}
+
+// onlyCaches reports whether a quiet operation in f is known to guard nothing that a caller can see.
+// A search claims to have covered every schedule only if no two goroutines meet in any other.
+func onlyCaches(op abi.Op, f model.Frame, source string) bool {
+	pkg, standard := standardPackage(f, source)
+	if !standard {
+		return true // rapid's draws are made before the run
+	}
+	switch pkg {
+	case "encoding/gob", "internal/poll":
+		return false
+	case "math/rand": // it locks only the source that Seed installs
+		return op != abi.OpLock
+	}
+	tree, _, _ := strings.Cut(pkg, "/")
+	switch tree {
+	case "bytes", "compress", "crypto", "encoding", "fmt", "hash", "internal", "math", "net", "os", "reflect", "regexp",
+		"strconv", "strings", "syscall", "testing", "time", "unicode", "unique", "vendor", "weak":
+		return true
+	}
+	_, usersOnly := carriers(op)
+	return usersOnly
+}

@@ -13,6 +13,7 @@ package callsite
 
 import (
 	"path"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -33,17 +34,24 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	s.Name = path.Base(first.File) + ":" + model.Enclosing(first.Func)
 	s.Key = model.Hash(s.Name)
 	s.Innermost = first.Origin
-	s.Quiet = classify(first, source) != loud && !alwaysLoud(op)
+	_, usersOnly := carriers(op)
+	s.Quiet = classify(first, source) != loud && !alwaysLoud(op) || usersOnly && first.Origin == model.Standard
+	s.Private = s.Quiet && onlyCaches(op, first, source)
 	return s
 }
 
 // callersOf leaves out the frames that only carry out op for another.
 func callersOf(op abi.Op, stack model.Stack, source string) model.Stack {
 	var callers model.Stack
+	carrying, usersOnly := carriers(op)
 	for _, f := range stack {
 		class := classify(f, source)
-		forItsCaller := class == passThrough && len(callers) == 0 && !isLocking(op)
-		if class != transparent && !forItsCaller {
+		carries := class == passThrough && !isLocking(op)
+		if usersOnly {
+			pkg, _ := standardPackage(f, source)
+			carries = slices.Contains(carrying, pkg)
+		}
+		if class != transparent && (!carries || len(callers) > 0) {
 			callers = append(callers, f)
 		}
 	}

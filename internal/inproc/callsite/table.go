@@ -6,6 +6,8 @@
 package callsite
 
 import (
+	"strconv"
+
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
@@ -20,7 +22,9 @@ type Site struct {
 	// Quiet sites lie in library code whose interleavings are of no interest to a test, and whose
 	// steps vary with what the process has cached. They are no scheduling points.
 	Quiet bool
-	Op    abi.Op
+	// Private says of a quiet site that its order is known not to matter.
+	Private bool
+	Op      abi.Op
 	// Innermost is the origin of the frame that gives it its name.
 	Innermost model.Origin
 	// Name has no line number, so that recordings survive edits.
@@ -32,9 +36,11 @@ type Site struct {
 	Statement *GoStatement
 }
 
-// GoStatement is a line that starts goroutines, from whatever callers.
+// GoStatement is a line that starts goroutines, as reached through one chain of callers. A helper's
+// go statement may start a janitor for one caller and a worker for another.
 type GoStatement struct {
-	Identity uint64
+	// Identity differs between chains, and Line only between lines.
+	Identity, Line uint64
 	// Alive is the engine's count of its goroutines in Run, the latest run that reached it.
 	Alive int
 	Run   uint64
@@ -46,12 +52,12 @@ type Table struct {
 	// slots is a hash table with linear probing. Its length is a power of two, and it is at most half full.
 	slots      []*Site
 	count      int
-	statements map[model.Frame]*GoStatement
+	statements map[uint64]*GoStatement
 }
 
 // NewTable returns an empty table.
 func NewTable(c model.Classifier) Table {
-	return Table{classifier: c, slots: make([]*Site, 1<<10), statements: map[model.Frame]*GoStatement{}}
+	return Table{classifier: c, slots: make([]*Site, 1<<10), statements: map[uint64]*GoStatement{}}
 }
 
 // golden is 2^64 divided by the golden ratio. Multiplying by it spreads similar numbers apart.
@@ -95,7 +101,7 @@ func (t *Table) Add(hash uint64, pcs []uintptr, op abi.Op) *Site {
 	s.Hash = hash
 	s.Stack = stack
 	if op == abi.OpSpawned || op == abi.OpTimer {
-		s.Statement = t.statementAt(stack.Site())
+		s.Statement = t.statementAt(stack)
 	}
 	t.count++
 	if 2*t.count > len(t.slots) {
@@ -115,9 +121,22 @@ func (t *Table) grow() {
 	}
 }
 
-func (t *Table) statementAt(f model.Frame) *GoStatement {
-	if t.statements[f] == nil {
-		t.statements[f] = &GoStatement{Identity: model.Hash(f.File) + uint64(f.Line)}
+func (t *Table) statementAt(stack model.Stack) *GoStatement {
+	// Few enough that recursion makes no new chain at every depth.
+	const longestChain = 3
+	at := stack.Site()
+	chain, length := "", 0
+	for _, f := range stack {
+		if f.Origin == at.Origin && length < longestChain {
+			chain += lineOf(f)
+			length++
+		}
 	}
-	return t.statements[f]
+	identity := model.Hash(chain)
+	if t.statements[identity] == nil {
+		t.statements[identity] = &GoStatement{Identity: identity, Line: model.Hash(lineOf(at))}
+	}
+	return t.statements[identity]
 }
+
+func lineOf(f model.Frame) string { return f.File + ":" + strconv.Itoa(f.Line) + " " }

@@ -4,8 +4,8 @@
 // here, and a pointer where it moves. It never goes back, and it moves in three ways:
 //
 //   - A jump goes to a timer while every goroutine waits. It is free.
-//   - A stall goes to the next timer although a goroutine could run, as on an overloaded machine.
-//     It is paid for from the run's budget.
+//   - A stall goes on although a goroutine could run, as on an overloaded machine: to the next timer,
+//     or by some amount before the clock is read. It is paid for from the run's budget.
 //   - Drift goes on under goroutines that never wait, and stops at the next timer.
 //
 // With a budget of 100ms and timers at 60ms and 120ms, a run may stall to the first. The second is
@@ -15,6 +15,8 @@ package clock
 import (
 	"math"
 	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 )
 
 // Lengths of time. All times are in nanoseconds.
@@ -38,12 +40,14 @@ const (
 // Clock holds the timers that are still to fire. Begin must come first.
 type Clock[E any] struct {
 	heap []*Timer[E]
-	// next is when the first of them is due.
-	next  int64
-	added uint64
+	// next is when the first of them is due, and nextLags whether that is being held back.
+	next     int64
+	nextLags bool
+	added    uint64
 	// batch holds the timers that are being fired.
 	batch []*Timer[E]
 
+	rules abi.Rules
 	start int64
 	// stallLeft is how much time may still pass while a goroutine could run.
 	stallLeft int64
@@ -55,7 +59,8 @@ type Clock[E any] struct {
 func Later(when, d int64) int64 { return when + min(d, math.MaxInt64-when) }
 
 // Begin starts a run, which may stall for up to stallBudget in all.
-func (c *Clock[E]) Begin(now, stallBudget int64) {
+func (c *Clock[E]) Begin(now, stallBudget int64, rules abi.Rules) {
+	c.rules = rules
 	c.start = now
 	c.stallLeft = stallBudget
 	c.stalled = false
@@ -92,8 +97,21 @@ func (c *Clock[E]) Jumps() int { return c.jumps }
 // Stalled reports whether the run has done what only a slow machine would.
 func (c *Clock[E]) Stalled() bool { return c.stalled }
 
-// CanStall reports whether the budget reaches to the next timer.
-func (c *Clock[E]) CanStall(now int64) bool { return c.stallLeft > 0 && c.next-now <= c.stallLeft }
+// CanStall reports whether the budget reaches to the next timer, or that only lags.
+func (c *Clock[E]) CanStall(now int64) bool {
+	return c.stallLeft > 0 && c.next-now <= c.stallLeft || c.nextLags
+}
+
+// StallLeft is how much time may still pass while a goroutine could run.
+func (c *Clock[E]) StallLeft() int64 { return max(c.stallLeft, 0) }
+
+// Delay is a stall of d, which fires no timer. The budget must allow it. A stall that is too short
+// to measure has a d of 0.
+func (c *Clock[E]) Delay(now *int64, d int64) {
+	c.stallLeft -= d
+	c.stalled = true
+	*now += d
+}
 
 // ForbidStalls gives up the rest of the budget.
 func (c *Clock[E]) ForbidStalls() { c.stallLeft = 0 }
@@ -115,9 +133,17 @@ func (c *Clock[E]) Earliest(match func(*Timer[E]) bool) *Timer[E] {
 
 // Stall moves on to the next timer and fires it. CanStall must be true.
 func (c *Clock[E]) Stall(now *int64, fire func(due []*Timer[E])) {
+	if c.nextLags {
+		c.CatchUp(c.heap[0], fire)
+		return
+	}
+	before, left := *now, c.stallLeft
 	c.stallLeft -= max(c.next-*now, 1) // no stall is free, or there would be no last one
 	c.stalled = true
 	c.advance(now, c.next, fire)
+	if c.rules >= abi.Rules2 { // lateness counts too, or a fast ticker would stretch the budget many times over
+		c.stallLeft = left - (*now - before)
+	}
 }
 
 // Jump moves on to a timer, and fires it with all before it.
@@ -126,15 +152,15 @@ func (c *Clock[E]) Jump(now *int64, to *Timer[E], fire func(due []*Timer[E])) {
 	c.advance(now, to.When, fire)
 }
 
-// Drift lets up to d pass, and reports whether a timer is then due. If the goroutines were working,
-// not waiting for it, that counts as a stall: a faster machine might have finished first.
+// Drift lets up to d pass, and reports whether a timer is then due. Under the first rules, that counts
+// as a stall if the goroutines were working, and not waiting for it.
 func (c *Clock[E]) Drift(now *int64, d int64, working bool) (due bool) {
 	*now += min(d, max(c.next-*now, 0))
 	if !c.Due(*now) {
 		return false
 	}
 	c.jumps++
-	c.stalled = c.stalled || working
+	c.stalled = c.stalled || working && c.rules == abi.Rules1
 	return true
 }
 
@@ -150,12 +176,19 @@ func (c *Clock[E]) advance(now *int64, when int64, fire func(due []*Timer[E])) {
 func (c *Clock[E]) fireUntil(now *int64, limit int64, fire func(due []*Timer[E])) {
 	c.batch = c.batch[:0]
 	for len(c.heap) > 0 && c.next <= limit {
-		t := c.heap[0]
-		c.Remove(t)
-		*now = max(*now, t.When)
-		c.batch = append(c.batch, t)
+		*now = max(*now, c.next)
+		c.take(c.heap[0])
 	}
 	fire(c.batch)
+}
+
+// take moves t from the heap to the batch.
+func (c *Clock[E]) take(t *Timer[E]) {
+	c.Remove(t)
+	if t.lags {
+		t.When = t.wasDue
+	}
+	c.batch = append(c.batch, t)
 }
 
 // Repeat sets a periodic timer that has just fired for its next tick. Ticks that it has missed are dropped.
@@ -169,7 +202,7 @@ func (c *Clock[E]) Repeat(t *Timer[E], now int64) {
 func (c *Clock[E]) BreakTie(due []*Timer[E], isRival func(*Timer[E]) bool, choose func(n int) int) {
 	rivals := []int{0}
 	for i := 1; i < min(len(due), tieReach); i++ {
-		if isRival(due[i]) {
+		if isRival(due[i]) && (c.stallLeft > 0 || c.rules == abi.Rules1 || !c.inOrder(due[0], due[i])) {
 			rivals = append(rivals, i)
 		}
 	}
@@ -177,9 +210,12 @@ func (c *Clock[E]) BreakTie(due []*Timer[E], isRival func(*Timer[E]) bool, choos
 		return
 	}
 	first := rivals[choose(len(rivals))]
-	// Go fires them in order unless it is late, or they are due at the very same time.
-	if due[first].When != due[0].When {
-		c.stalled = true
-	}
+	c.stalled = c.stalled || c.inOrder(due[0], due[first])
 	due[0], due[first] = due[first], due[0]
+}
+
+// inOrder reports whether only a stall could make Go fire the second before the first. Timers that
+// two goroutines set at about the same time might have been set in either order.
+func (c *Clock[E]) inOrder(first, second *Timer[E]) bool {
+	return first.When != second.When && (first.Owner == second.Owner || c.rules == abi.Rules1)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 )
 
 // bench is a clock whose timers carry numbers, with the numbers that have fired.
@@ -17,9 +19,11 @@ type bench struct {
 	fired []int
 }
 
-func newBench(stallBudget int64) *bench {
+func newBench(stallBudget int64) *bench { return newBenchUnder(abi.NewestRules, stallBudget) }
+
+func newBenchUnder(rules abi.Rules, stallBudget int64) *bench {
 	b := &bench{now: Second}
-	b.Begin(b.now, stallBudget)
+	b.Begin(b.now, stallBudget, rules)
 	return b
 }
 
@@ -95,8 +99,8 @@ func TestStallsArePaidFromTheBudget(t *testing.T) {
 	require.True(t, b.Stalled())
 	require.Zero(t, b.Jumps())
 	require.False(t, b.CanStall(b.now))
-	require.False(t, b.CanStall(second.When-40*Millisecond-1))
-	require.True(t, b.CanStall(second.When-40*Millisecond))
+	require.False(t, b.CanStall(second.When-40*Millisecond+lateness-1))
+	require.True(t, b.CanStall(second.When-40*Millisecond+lateness))
 	b.ForbidStalls()
 	require.False(t, b.CanStall(second.When))
 }
@@ -123,14 +127,17 @@ func TestJumpFiresWhatIsWithinSlackAndIsLate(t *testing.T) {
 }
 
 func TestDriftStopsAtATimer(t *testing.T) {
-	for _, working := range []bool{false, true} {
-		b := newBench(0)
+	for _, c := range []struct {
+		rules            abi.Rules
+		working, stalled bool
+	}{{abi.Rules1, false, false}, {abi.Rules1, true, true}, {abi.Rules2, true, false}} {
+		b, working := newBenchUnder(c.rules, 0), c.working
 		timer := b.after(15, 1)
 		require.False(t, b.Drift(&b.now, 10, working))
 		require.False(t, b.Stalled())
 		require.True(t, b.Drift(&b.now, 10, working))
 		require.Equal(t, timer.When, b.now)
-		require.Equal(t, working, b.Stalled())
+		require.Equal(t, c.stalled, b.Stalled())
 		require.Equal(t, 1, b.Jumps())
 
 		b.now += 5
@@ -165,7 +172,7 @@ func TestOnlyChosenTimersOutliveARun(t *testing.T) {
 	b.Jump(&b.now, b.after(1, 0), b.fire)
 	dropped, kept := b.after(1, 1), b.after(2, 2)
 	b.End(func(timer *Timer[int]) bool { return timer == kept })
-	b.Begin(b.now, 0)
+	b.Begin(b.now, 0, abi.NewestRules)
 	require.False(t, b.Remove(dropped))
 	require.Equal(t, kept.When, b.Next())
 	require.Equal(t, b.now, b.Start())
@@ -183,7 +190,7 @@ func TestBreakTie(t *testing.T) {
 		{[]int{2, 1, 0, 3}, false}, // due at the very same time
 		{[]int{3, 1, 2, 0}, true},
 	} {
-		b := newBench(0)
+		b := newBench(1)
 		due := []*Timer[int]{{When: 5}, {When: 5, Event: 1}, {When: 5, Event: 2}, {When: 6, Event: 3}}
 		b.BreakTie(due[:2], isRival, func(int) int { panic("a timer with no rival is no choice") })
 		b.BreakTie(due, isRival, func(n int) int {
@@ -194,4 +201,51 @@ func TestBreakTie(t *testing.T) {
 		require.Equal(t, want.order, b.fired)
 		require.Equal(t, want.stalled, b.Stalled())
 	}
+}
+
+func TestOnlyAStallReordersOneGoroutinesTimers(t *testing.T) {
+	b := newBench(0)
+	due := []*Timer[int]{{When: 5}, {When: 6, Event: 1}, {When: 7, Owner: 1, Event: 2}}
+	b.BreakTie(due, anyTimer, func(n int) int {
+		require.Equal(t, 2, n)
+		return 1
+	})
+	require.Equal(t, 2, due[0].Event)
+	require.False(t, b.Stalled())
+}
+
+func TestAFastTickerCannotStretchTheBudget(t *testing.T) {
+	b := newBench(Millisecond)
+	start, ticker := b.now, b.after(1000, 0)
+	ticker.Period = 1000
+	for b.CanStall(b.now) {
+		b.Stall(&b.now, func([]*Timer[int]) { b.Repeat(ticker, b.now) })
+	}
+	require.InDelta(t, Millisecond, b.now-start, slack+lateness)
+}
+
+func TestALaggingTimerFiresAtNoCost(t *testing.T) {
+	b := newBench(0)
+	timer, due := b.after(0, 1), b.now
+	b.FireDue(&b.now, func([]*Timer[int]) { b.Lag(timer, b.now) })
+	require.True(t, timer.Lags())
+	require.False(t, b.Due(b.now))
+	require.True(t, b.CanStall(b.now))
+
+	b.Stall(&b.now, b.fire)
+	require.Equal(t, []int{1}, b.fired)
+	require.Equal(t, []int64{due, due}, []int64{b.now, timer.When})
+	require.True(t, timer.Lagged())
+	require.False(t, timer.Lags() || b.Stalled() || b.CanStall(b.now))
+
+	b.Add(timer, b.now)
+	require.False(t, timer.Lagged(), "it may lag once each time that it is set")
+}
+
+func TestALaggingTimerCanBeStopped(t *testing.T) {
+	b := newBench(0)
+	timer := b.after(0, 1)
+	b.FireDue(&b.now, func([]*Timer[int]) { b.Lag(timer, b.now) })
+	require.True(t, b.Remove(timer))
+	require.False(t, b.CanStall(b.now))
 }

@@ -6,7 +6,9 @@ import "math"
 type Timer[E any] struct {
 	// Period is 0 for a timer that fires once.
 	When, Period int64
-	Event        E
+	// Owner numbers the goroutine that set it.
+	Owner int
+	Event E
 
 	length int64
 	// sequence orders the timers of one moment by when they were added.
@@ -14,6 +16,9 @@ type Timer[E any] struct {
 	// pending says that it is in the heap, at index position.
 	pending  bool
 	position int
+	// lags says that it was due at the time wasDue, and has been held back.
+	lags   bool
+	wasDue int64
 }
 
 // Length is how far off t was when it was added.
@@ -26,11 +31,23 @@ func (t *Timer[E]) before(other *Timer[E]) bool {
 // Len counts the pending timers.
 func (c *Clock[E]) Len() int { return len(c.heap) }
 
+// Each visits the pending timers, in no particular order.
+func (c *Clock[E]) Each(visit func(*Timer[E])) {
+	for _, t := range c.heap {
+		visit(t)
+	}
+}
+
 // Add starts a timer that is not pending.
 func (c *Clock[E]) Add(t *Timer[E], now int64) {
 	c.added++
 	t.sequence = c.added
 	t.length = t.When - now
+	t.lags = false
+	c.push(t)
+}
+
+func (c *Clock[E]) push(t *Timer[E]) {
 	t.pending = true
 	c.heap = append(c.heap, t)
 	c.place(t, len(c.heap)-1)
@@ -80,8 +97,8 @@ func (c *Clock[E]) put(t *Timer[E], i int) {
 }
 
 func (c *Clock[E]) updateNext() {
-	c.next = math.MaxInt64
+	c.next, c.nextLags = math.MaxInt64, false
 	if len(c.heap) > 0 {
-		c.next = c.heap[0].When
+		c.next, c.nextLags = c.heap[0].When, c.heap[0].lags
 	}
 }

@@ -19,7 +19,12 @@ type watched struct {
 	steps   int
 	stacks  livelock.Stacks
 	inCycle livelock.Sighting
+	// These are how many it had taken when time last drifted, and when the run had settled.
+	stepsAtDrift, stepsAtSettling int
 }
+
+// progress is how many steps a goroutine had taken of its own, and the run in all.
+type progress struct{ own, all int }
 
 // checkpoint comes after every livelock.Interval steps.
 func (r *run) checkpoint() {
@@ -29,6 +34,7 @@ func (r *run) checkpoint() {
 	if r.watch.Suspect() {
 		r.coarse = false // the shuffle must get every step
 	}
+	r.outside.lookForThreads()
 	drift := r.drift()
 	if r.outside.mayAct() {
 		r.outside.await(min(drift, clock.Millisecond))
@@ -41,8 +47,11 @@ func (r *run) checkpoint() {
 	}
 	r.checkRealTime()
 	if r.judge.returned {
-		r.over = r.over || r.judge.returnedAt.settledBySteps(r.steps)
+		r.settleBySteps()
 		return
+	}
+	if r.cutoff > 0 && r.steps >= r.cutoff && !r.over {
+		r.judge.endless()
 	}
 	if r.steps/livelock.Interval%hiddenCheckpoints == 0 {
 		r.checkHidden()
@@ -70,7 +79,12 @@ func (r *run) drift() int64 {
 	if r.clock.Len() == 0 && shared.ClockReads == 0 { // nobody could tell
 		return d
 	}
+	if revised() && !r.fairness.allowsDrift(r.all, r.steps) {
+		r.watch.ResetDrift()
+		return 0
+	}
 	due := r.clock.Drift(&shared.Now, d, !r.watch.Waiting())
+	r.locks.timePassed(shared.Now)
 	if due {
 		r.watch.ResetDrift()
 		return 0
@@ -88,6 +102,7 @@ func (r *run) checkRealTime() {
 		g = r.last
 	}
 	r.outcome.Unfinished = model.Remark{Text: "it was still running", At: stackOf(g).Site()}
+	r.outcome.MayEnd = r.outside.mayAct() || r.clock.Earliest(wakes) != nil || shared.ClockReads+shared.Syscalls > int64(r.steps/livelock.Interval)
 	r.over = true
 }
 
@@ -117,6 +132,12 @@ func (r *run) checkHidden() {
 		return
 	}
 	age := livelock.Age{Elapsed: shared.Now - r.clock.Start(), TestIdle: shared.Now - r.root.lastActive, Jumps: r.clock.Jumps()}
+	if r.root.Steps != r.testMoved.own {
+		r.testMoved = progress{own: r.root.Steps, all: r.steps}
+	}
+	if revised() && age.TestIdle >= livelock.Overdue {
+		age.Patient = r.watch.Waits(r.steps - r.testMoved.all)
+	}
 	switch age.Judge(func() bool { return r.clock.Earliest(isLongWait) != nil }) {
 	case livelock.Deadlock:
 		r.judge.deadlock()

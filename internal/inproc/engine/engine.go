@@ -42,16 +42,17 @@ var (
 func Boot(setup *wire.Setup) {
 	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
 	sites = callsite.NewTable(model.Classifier{Source: callsite.SourceRoot(), Roots: setup.Roots})
-	shared.Epoch = setup.Epoch
+	shared.Epoch, shared.Rules, shared.Steps = setup.Epoch, setup.Rules, &r.steps
 	e := &abi.Engine
 	e.Point, e.Left, e.Choose, e.Fatal = point, left, choose, fatal
 	e.ArmTimer, e.StopTimer = armTimer, stopTimer
 	e.NoteKey, e.Order, e.Collecting = noteKey, order, collecting
+	e.Meets, e.Delay, e.UsesEnv = meets, delay, usesEnv
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)
 	r.beginStep(main)
-	driver.Hidden, driver.site = true, nowhere
+	driver.Hidden, driver.site, driver.spawn = true, nowhere, nowhere
 	rt.StartDriver(&driver.G, &main.G, drive)
 }
 
@@ -119,12 +120,17 @@ func Spent() bool {
 func collecting() {
 	r.locks.forgetIdle(func(*lock) bool { return true })
 	for _, g := range r.all {
-		if g.Gate == nil && g.acquiring == nil && (g.status == ended || g == r.last) {
+		aboutToUseIt := g.status == ready && g != r.last && isLockOp(g.Op)
+		if g.Gate == nil && g.acquiring == nil && !aboutToUseIt {
 			g.Sync = nil
 		}
 	}
+	rt.AgePools()
 	r.clock.ForgetFired()
 }
+
+// revised reports whether the rules in force are newer than the first.
+func revised() bool { return shared.Rules >= abi.Rules2 }
 
 // enter starts a call from the program into the engine. Unless it returns nil, rt.Show must follow.
 func enter() *goroutine {

@@ -61,9 +61,13 @@ type goroutine struct {
 	waitStack model.Stack
 	// lastActive is the virtual time of its latest step.
 	lastActive int64
-	sleep      timer
-	watched    watched
-	notes      *goroutineNotes // in recorded runs
+	// readyAt is the step in which it was last started or woken.
+	readyAt int
+	// leftover says that it was still there when the run had settled.
+	leftover bool
+	sleep    timer
+	watched  watched
+	notes    *goroutineNotes // in recorded runs
 }
 
 func of(g *abi.G) *goroutine { return (*goroutine)(unsafe.Pointer(g)) }

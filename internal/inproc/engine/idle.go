@@ -79,7 +79,14 @@ func (r *run) passTime() {
 
 // awaitWaker makes one move towards whatever wakes a goroutine next, or ends the run.
 func (r *run) awaitWaker() {
+	r.outside.lookForThreads()
 	next := r.clock.Earliest(wakes)
+	if r.outside.looping > 0 && !r.judge.returned {
+		decided := r.awaitLoops(next != nil)
+		if decided {
+			return
+		}
+	}
 	state := idleState{
 		booting:       booting(),
 		serving:       server != nil,
@@ -91,7 +98,7 @@ func (r *run) awaitWaker() {
 	}
 	switch state.move() {
 	case endRun:
-		r.over = true
+		r.settle(next)
 	case awaitStragglers:
 		woken := r.outside.await(stragglerWait)
 		r.over = !woken
@@ -107,6 +114,23 @@ func (r *run) awaitWaker() {
 	case beStuck:
 		r.stuck()
 	}
+}
+
+// awaitLoops lets the goroutines that loop on plain memory see what the others have done. If none comes
+// back, and that cannot change, it is a livelock.
+func (r *run) awaitLoops(timerWakes bool) (decided bool) {
+	// Each slice costs some 20ms, since only a preemption ends it. A heartbeat would ask for them for ever.
+	const slice, mostSlices = 10 * clock.Millisecond, 50
+	woken := r.outside.await(slice)
+	if woken {
+		return true
+	}
+	r.outside.slices++
+	if r.outside.slices < mostSlices && (timerWakes || r.outside.mayAct()) {
+		return false
+	}
+	r.judge.livelock()
+	return true
 }
 
 func (r *run) anyCanRun() bool { return r.readyCount > 0 && r.all.anyRunnable() }

@@ -17,6 +17,10 @@ type judge struct {
 	returned          bool
 	returnedAt        returnPoint
 	jumpedSinceReturn bool
+	// lingers says that the run has settled, and goes on only to see which leftovers stay blocked.
+	lingers   bool
+	settledAt returnPoint
+	lateLog   bool
 
 	failed   bool
 	failTime int64
@@ -40,7 +44,7 @@ func (j *judge) add(f finding.Finding) {
 // fail records the run's failure. Only the first counts: the rest may follow from it.
 func (j *judge) fail(f finding.Finding) {
 	j.noticeRace()
-	if j.failed {
+	if j.failed || j.lingers {
 		return
 	}
 	j.failed = true
@@ -115,7 +119,7 @@ func (j *judge) conclude() {
 		return
 	}
 	run.invariants.conclude(run)
-	if run.transients > 0 {
+	if run.transients > 0 || j.lingers {
 		j.leftovers()
 	}
 	if j.failed {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 )
 
 func (j *judge) leftovers() {
@@ -41,17 +41,17 @@ func (j *judge) withdrawWatchdog(cycle goroutines) {
 // leaks reports one goroutine for each go statement, and one more if only some of them are stuck.
 func (j *judge) leaks() {
 	run := j.run
-	wakesTransient := func(t *timer) bool { return !ofResident(t) && wakes(t) }
-	atRest := !run.outside.mayAct() && !run.anyCanRun() && run.clock.Earliest(wakesTransient) == nil
+	atRest := j.atRest()
 	var reported []uint64
 	for _, g := range run.all {
-		if g.resident || g.status == ended || g.spawn.Statement == nil {
+		left := g.status != ended && !j.lingers || g.leftover
+		if g.resident || !left || g.spawn.Statement == nil {
 			continue
 		}
-		stuck := atRest && g.waits()
-		identity := g.spawn.Statement.Identity + model.Hash(string(finding.Leak))
+		stuck := atRest && g.waits() && (!j.lingers || j.stoodStill(g))
+		identity := strategy.Mix(g.spawn.Statement.Identity)
 		if stuck {
-			identity++
+			identity = strategy.Mix(identity)
 		}
 		if !slices.Contains(reported, identity) && run.wanted(identity) {
 			reported = append(reported, identity)
@@ -60,16 +60,31 @@ func (j *judge) leaks() {
 	}
 }
 
+// atRest reports whether nothing is left that could do anything new.
+func (j *judge) atRest() bool {
+	run := j.run
+	isNews := func(t *timer) bool {
+		repeats := j.lingers && t.When-t.Length() > j.settledAt.time
+		return !ofResident(t) && wakes(t) && !repeats
+	}
+	return !run.outside.mayAct() && (j.lingers || !run.anyCanRun()) && run.clock.Earliest(isNews) == nil
+}
+
+// stoodStill reports whether g took no step while the run lingered, and has no timer of its own.
+func (j *judge) stoodStill(g *goroutine) bool {
+	return g.Steps == g.watched.stepsAtSettling && j.run.clock.Earliest(func(t *timer) bool { return waiterOf(t) == g }) == nil
+}
+
 func (j *judge) leak(g *goroutine, stuck bool) {
 	role, message := finding.Waits, "a goroutine is still there after the test has returned"
 	if stuck {
 		message = "a goroutine is left blocked, with nothing to wake it"
-	} else if g.runnable() && g.Op != abi.OpStart {
+	} else if g.runnable() && g.Op != abi.OpStart || g.Loops {
 		role = finding.Spins
 	}
 	f := finding.Finding{
 		Kind: finding.Leak, Message: message, Parties: []finding.Party{j.partyWithLocks(g, role, new(lockNumbers))},
-		Step: j.run.steps, Stalled: j.run.clock.Stalled(), Stuck: stuck, Spawn: g.spawn.Statement.Identity,
+		Step: j.run.steps, Stalled: j.run.clock.Stalled(), Stuck: stuck, Spawn: g.spawn.Statement.Identity, Line: g.spawn.Statement.Line,
 	}
 	f.Blame(g.spawn.Stack.Site())
 	j.add(f)

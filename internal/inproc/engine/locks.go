@@ -34,12 +34,15 @@ type hold struct {
 	site   *site
 	shared bool
 	span   int // the tracer's number for it
+	since  int64
 }
 
 // lockListener acts on what the table finds.
 type lockListener interface {
 	// makeReady is given a goroutine that has left a queue.
 	makeReady(g *goroutine)
+	// heldLong is told that a mutex is about to be unlocked, and that time has passed since it was taken.
+	heldLong(l *lock, since int64)
 	// lockOrderCycle is given nestings that could deadlock. They are valid only during the call.
 	lockOrderCycle(cycle []*nesting)
 }
@@ -58,7 +61,11 @@ type lockTable struct {
 	// sweepAt is the number of locks in use at which idle ones are next dropped.
 	sweepAt int
 	queued  int
+	// now is the virtual time, apart from the ticks of reading the clock.
+	now int64
 }
+
+func (t *lockTable) timePassed(now int64) { t.now = now }
 
 func (t *lockTable) begin(listener lockListener, a audience, checksOrder bool) {
 	t.listener = listener
@@ -172,7 +179,7 @@ func (t *lockTable) acquired(g *goroutine) {
 	l := g.acquiring
 	g.acquiring = nil
 	l.holders = append(l.holders, g)
-	g.holds = append(g.holds, hold{lock: l, site: g.site, shared: g.acquiringShared})
+	g.holds = append(g.holds, hold{lock: l, site: g.site, shared: g.acquiringShared, since: t.now})
 	if t.observed {
 		t.observer.acquired(g, &g.holds[len(g.holds)-1])
 	}
@@ -193,7 +200,11 @@ func (t *lockTable) release(g *goroutine) {
 			if t.observed {
 				t.observer.released(&holder.holds[i])
 			}
+			since := holder.holds[i].since
 			holder.holds = remove(holder.holds, i)
+			if since != t.now && g.Op == abi.OpUnlock {
+				t.listener.heldLong(l, since)
+			}
 			break
 		}
 	}
@@ -236,6 +247,16 @@ func (t *lockTable) dequeue(l *lock, all bool) {
 		l.queue = l.queue[:0]
 	} else {
 		l.queue = l.queue[n:]
+	}
+}
+
+// letThrough readies g, if it is in l's queue.
+func (t *lockTable) letThrough(l *lock, g *goroutine) {
+	at := slices.Index(l.queue, g)
+	if at >= 0 {
+		l.queue = remove(l.queue, at)
+		t.queued--
+		t.listener.makeReady(g)
 	}
 }
 

@@ -19,6 +19,7 @@ type lockBench struct {
 	readied goroutines
 	// cycles holds the IDs of the goroutines in each lock-order cycle.
 	cycles [][]int
+	heir   *goroutine
 }
 
 // A testLock can be a Mutex too, since an RWMutex begins with one.
@@ -34,6 +35,8 @@ func (b *lockBench) makeReady(g *goroutine) {
 	g.status = ready
 	b.readied = append(b.readied, g)
 }
+
+func (b *lockBench) heldLong(l *lock, since int64) { b.heir = b.all.starvedOf(l, since) }
 
 func (b *lockBench) lockOrderCycle(cycle []*nesting) {
 	var ids []int

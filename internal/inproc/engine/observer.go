@@ -26,6 +26,9 @@ type observer interface {
 	left(g *goroutine)
 	stepped(g *goroutine)
 
+	// passed: g goes through an operation or a choice in library code, within its step.
+	passed(g *goroutine, at *site)
+
 	// choosing: the strategy is about to be asked for a choice. departed: it did not take the usual alternative.
 	choosing(g *goroutine, at *site, kind abi.Choice)
 	departed(c choice)
@@ -33,6 +36,8 @@ type observer interface {
 	// stalled: d has passed although a goroutine could run. jumping: time is about to pass, since none can.
 	stalled(d int64)
 	jumping()
+	// delayed: d has passed in the middle of a step.
+	delayed(d int64)
 
 	acquired(g *goroutine, h *hold)
 	released(h *hold)
@@ -54,14 +59,14 @@ func audienceFor(run *run, detail wire.Detail) audience {
 	var list observers
 	switch detail {
 	case wire.Profiled:
-		list = observers{newProfiler(run)}
+		list = observers{newProfiler(run), newMeetings(run)}
 	case wire.Recorded:
 		list = observers{&recorder{run: run}, debugger{run: run}}
 	case wire.Traced:
 		list = observers{&recorder{run: run}, newTracer(run), debugger{run: run}}
 	}
 	if guide, ok := run.strategy.(*strategy.Guide); ok {
-		list = append(list, guideObserver{guide: guide})
+		list = append(list, guideObserver{run: run, guide: guide}, newMeetings(run))
 	}
 	switch len(list) {
 	case 0:
@@ -89,6 +94,7 @@ func (p *userPrinter) conclude(o *wire.Outcome) { o.UserPrint = p.sum }
 // guideObserver tells the strategy of an exhaustive search what its picks led to.
 type guideObserver struct {
 	unconcerned
+	run   *run
 	guide *strategy.Guide
 }
 
@@ -102,6 +108,6 @@ func (w guideObserver) invariantDeclared() { w.guide.Unreduced = true }
 func (w guideObserver) conclude(o *wire.Outcome) {
 	o.Log = w.guide.Log()
 	if w.guide.Spun {
-		o.Unlisted = "how long a spinning goroutine goes on"
+		w.run.unlist("how long a spinning goroutine goes on", nowhere)
 	}
 }

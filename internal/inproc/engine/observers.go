@@ -18,6 +18,8 @@ func (unconcerned) picking()                               {}
 func (unconcerned) stepping(*goroutine)                    {}
 func (unconcerned) left(*goroutine)                        {}
 func (unconcerned) stepped(*goroutine)                     {}
+func (unconcerned) passed(*goroutine, *site)               {}
+func (unconcerned) delayed(int64)                          {}
 func (unconcerned) choosing(*goroutine, *site, abi.Choice) {}
 func (unconcerned) departed(choice)                        {}
 func (unconcerned) stalled(int64)                          {}
@@ -76,6 +78,18 @@ func (list observers) left(g *goroutine) {
 func (list observers) stepped(g *goroutine) {
 	for _, each := range list {
 		each.stepped(g)
+	}
+}
+
+func (list observers) passed(g *goroutine, at *site) {
+	for _, each := range list {
+		each.passed(g, at)
+	}
+}
+
+func (list observers) delayed(d int64) {
+	for _, each := range list {
+		each.delayed(d)
 	}
 }
 

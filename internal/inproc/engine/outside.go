@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/racerepro/racerepro/internal/inproc/model"
+import (
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+)
 
 // outside is all that acts in real time, beyond the engine's control: the operating system, and the
 // runtime's own goroutines. The goroutines that it wakes arrive in the hooks' inbox.
@@ -8,12 +11,30 @@ type outside struct {
 	run *run
 	// away counts the goroutines that wait for the operating system.
 	away int
+	// looping counts those that run on with no scheduling point, and slices the times that they have had the machine.
+	looping, slices int
 	// silence is the real time that the run has waited with nothing in sight to wake it.
 	silence int64
 }
 
 // mayAct reports whether something beyond the run may wake a goroutine, at any real time.
-func (o *outside) mayAct() bool { return o.away > 0 || shared.Outside != "" }
+func (o *outside) mayAct() bool { return o.away > 0 || shared.Outside != "" || cThreads.exist }
+
+// countOf returns the count that includes g while it is away.
+func (o *outside) countOf(g *goroutine) *int {
+	if g.Loops {
+		return &o.looping
+	}
+	return &o.away
+}
+
+// conclude withdraws the promise of a replay from a run that something outside may have acted on unseen.
+func (o *outside) conclude(outcome *wire.Outcome) {
+	o.lookForThreads()
+	if shared.Outside != bootOutside && revised() && outcome.Inexact.Text == "" {
+		outcome.Inexact.Text = "it involves " + shared.Outside + ", whose timing racerepro does not control"
+	}
+}
 
 // await waits up to d of real time for the inbox, and takes it.
 func (o *outside) await(d int64) (woken bool) {
@@ -40,9 +61,14 @@ func (o *outside) takeInbox() (woken bool) {
 // whyInexact explains why a run may not repeat, once the outside has woken g.
 func whyInexact(g *goroutine) model.Remark {
 	what := "real I/O"
-	if shared.Outside != "" {
+	switch {
+	case g.Loops:
+		what = "a change to plain memory in a loop"
+	case shared.Outside != "":
 		what = shared.Outside
-	} else if g.status != away {
+	case g.status != away && rt.Threads() > 0:
+		what = "a thread of C code"
+	case g.status != away:
 		what = "a finalizer or another goroutine of the runtime"
 	}
 	at := g.site.Stack.Site()

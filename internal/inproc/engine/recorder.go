@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -64,6 +65,8 @@ func (rec *recorder) stalled(d int64) {
 	rec.stallTime += d
 }
 
+func (rec *recorder) delayed(d int64) { rec.record.Stalled += d }
+
 func (rec *recorder) stepping(g *goroutine) {
 	run, record := rec.run, &rec.record
 	rec.userPrinter.stepping(g)
@@ -83,7 +86,7 @@ func (rec *recorder) stepping(g *goroutine) {
 
 func (rec *recorder) noteDeparture(g *goroutine) {
 	m := &rec.run.moment
-	departs := rec.usual.Next(m) != &g.Task && !rec.run.shuffling()
+	departs := rec.usual.Next(m) != &g.Task && !rec.run.imposes()
 	if !departs && rec.stalls == 0 {
 		return
 	}
@@ -114,7 +117,7 @@ func (rec *recorder) noteGaps(g *goroutine) {
 
 func (rec *recorder) noteSegment(g *goroutine) {
 	run, record := rec.run, &rec.record
-	switched := g != run.last && !run.shuffling()
+	switched := g != run.last && !run.imposes()
 	if switched || rec.stalls > 0 || len(record.Segments) == 0 {
 		record.Segments = append(record.Segments, model.Segment{Goroutine: g.path, Stalls: rec.stalls})
 	}
@@ -135,7 +138,7 @@ func (*recorder) left(g *goroutine) {
 }
 
 func (rec *recorder) choosing(g *goroutine, at *site, kind abi.Choice) {
-	rec.run.choicePlace = g.visit(at, choiceNames[kind])
+	rec.run.choicePlace = g.visit(at, choiceKinds[kind].name)
 }
 
 func (rec *recorder) departed(c choice) {
@@ -151,6 +154,7 @@ func (rec *recorder) logged(text string) {
 func (rec *recorder) conclude(o *wire.Outcome) {
 	rec.userPrinter.conclude(o)
 	o.Record = rec.record
+	o.Record.Slow, o.Record.Go = rec.run.clock.Stalled(), runtime.Version()
 	// A livelock counts as having ended earlier than it was stopped.
 	marks, _ := slices.BinarySearch(rec.marked, o.Steps+1)
 	o.Record.Trail = o.Record.Trail[:marks]

@@ -88,6 +88,9 @@ func (r *run) makeReady(g *goroutine) {
 	if r.observed {
 		r.observer.moving(g, ready)
 	}
+	if g.status != queued { // whether it was depends on the strategy
+		g.readyAt = r.steps
+	}
 	g.status = ready
 	r.readyCount++
 	r.strategy.Ready(&g.Task)
@@ -129,10 +132,11 @@ func (r *run) takeWoken(latest *abi.G) {
 		case g.status == frozen:
 			r.outcome.Foreign = r.outcome.Foreign || g.State == abi.Held
 		case g.status == away && g.Handle == nil: // it ended without reaching another hook
-			r.outside.away--
+			*r.outside.countOf(g)--
 			r.retire(g)
 		case g.status == away:
-			r.outside.away--
+			*r.outside.countOf(g)--
+			g.Loops = false
 			r.wake(g)
 		default:
 			r.wake(g)
@@ -162,7 +166,7 @@ func (r *run) retire(g *goroutine) {
 			g.spawn.Statement.Alive--
 		}
 	}
-	if len(g.holds) == 0 && g != r.root {
+	if len(g.holds) == 0 && g != r.root && !g.leftover {
 		r.vacant = append(r.vacant, g)
 	}
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/callsite"
 	"github.com/racerepro/racerepro/internal/inproc/clock"
@@ -20,7 +22,9 @@ type run struct {
 	invariants  invariants
 	locks       lockTable
 	clock       clock.Clock[alarm]
-	outcome     wire.Outcome
+	// lagging holds the timers that lag while a select waits for them.
+	lagging []*timer
+	outcome wire.Outcome
 	// spoiled says that a run stopped a resident half way, so that later ones cannot be trusted.
 	spoiled bool
 }
@@ -40,6 +44,8 @@ type runState struct {
 	notesGaps bool
 	// passing says that the strategy has already picked nobody at this moment.
 	passing bool
+	// alert asks for the driver after the step in progress, which has a mutex to hand over or timers to look at.
+	alert bool
 	// firing says that a timer, not the last step, is waking goroutines.
 	firing bool
 	// recorded says that goroutines have paths, and steps and choices have places.
@@ -58,9 +64,16 @@ type runState struct {
 	watch              livelock.Watch
 	outside            outside
 	judge              judge
+	fairness           fairness
+	unknowns           unknowns
 	wanted             Wanted
 	// deadline is the real time at which the run is given up, or 0.
 	deadline int64
+	// stallBudget is what the run began with, and cutoff the step at which it counts as endless, or 0.
+	stallBudget int64
+	cutoff      int
+	// testMoved is when the test's own goroutine was last seen to have taken a step.
+	testMoved progress
 	// choicePlace identifies the choice in progress, in recorded runs.
 	choicePlace model.Place
 }
@@ -76,10 +89,13 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.strategy = chosen
 	r.seed = s.Seed
 	r.coarse = s.Coarse
+	r.stallBudget = s.Stall
+	r.cutoff = s.Cutoff.Steps
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
 	r.notesGaps = kind.NeedsGaps() || booting()     // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
 	_, r.listing = chosen.(*strategy.Guide)
+	shared.WatchesSyscalls = false
 	r.audience = audienceFor(r, detail)
 	r.moment.Slot = -1
 	r.lastSite = nowhere
@@ -93,11 +109,14 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.judge.run = r
 	r.judge.earlierRaces = rt.Races()
 	r.watch.Begin(s.Patience)
-	r.clock.Begin(shared.Now, s.Stall)
+	r.clock.Begin(shared.Now, s.Stall, shared.Rules)
 	r.locks.begin(r, r.audience, !booting())
+	r.locks.timePassed(shared.Now)
 
 	shared.Live, shared.ClockReads, shared.Syscalls = 0, 0, 0
 	shared.UsedRandom = false
+	shared.ListedKeys = 0
+	shared.LongestStep = s.Cutoff.StepTime
 	shared.StackDepth = abi.SiteDepth
 	if detail == wire.Traced {
 		shared.StackDepth = abi.FullDepth
@@ -130,6 +149,7 @@ func (r *run) end() {
 		default:
 			g.status = frozen
 			g.Hidden = true
+			r.spoiled = r.spoiled || g.Loops
 			if g.State != abi.Away && g.Handle != nil {
 				rt.Publish(&g.G)
 			}
@@ -143,7 +163,10 @@ func (r *run) end() {
 	r.invariants.end()
 	r.locks.end()
 	r.clock.End(ofResident)
+	clear(r.lagging)
+	r.lagging = r.lagging[:0]
 	keyAges.end()
+	rt.EmptyPools()
 }
 
 // loop is the driver's part of a run.
@@ -156,7 +179,10 @@ func (r *run) loop() {
 			r.checkpoint()
 		}
 		if r.clock.Due(shared.Now) {
-			r.clock.FireDue(&shared.Now, r.fireAll)
+			r.clock.FireDue(&shared.Now, r.fireBetweenSteps)
+		}
+		if r.alert {
+			r.catchUp()
 		}
 		if r.over {
 			return
@@ -191,7 +217,7 @@ func (r *run) returnedFrom(from *abi.G) {
 		r.retire(g)
 	case abi.Away:
 		r.unready(g, away)
-		r.outside.away++
+		*r.outside.countOf(g)++
 	default:
 		r.unready(g, blocked)
 	}
@@ -224,16 +250,9 @@ func (r *run) conclude() {
 	}
 	o.Syscalls = shared.Syscalls > 0
 	o.ReadClock = shared.ClockReads > 0
-
-	// Unlisted has room for one reason, so each of these replaces the less telling ones before it.
-	if o.Returned && r.anyCanRun() {
-		o.Unlisted = "what goroutines do that keep running after the test"
-	}
+	r.outside.conclude(o)
+	environment.conclude(o, r.recorded)
+	o.KeepsState = o.KeepsState || slices.ContainsFunc(r.residents, func(g *goroutine) bool { return g.Steps > 0 })
 	r.observer.conclude(o)
-	if shared.UsedRandom {
-		o.Unlisted = "random numbers"
-	}
-	if o.Inexact.Text != "" {
-		o.Unlisted = "the timing of real I/O"
-	}
+	r.concludeUnknowns(o)
 }

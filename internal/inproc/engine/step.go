@@ -27,6 +27,9 @@ func point(at *abi.G) *abi.G {
 	if s.Quiet {
 		passed := passQuietly(g, &r.locks)
 		if passed {
+			if r.observed {
+				r.observer.passed(g, s)
+			}
 			return at
 		}
 	}
@@ -69,7 +72,7 @@ func left(at *abi.G) *abi.G {
 }
 
 func (r *run) needsDriver() bool {
-	return r.over || r.steps >= r.nextCheck || len(r.invariants.list) > 0 || r.clock.Due(shared.Now)
+	return r.over || r.alert || r.steps >= r.nextCheck || len(r.invariants.list) > 0 || r.clock.Due(shared.Now)
 }
 
 // handOver begins the step after g's, or returns nil to leave that to the driver.
@@ -107,6 +110,7 @@ var changes = [abi.OpCount]bool{
 	abi.OpSend: true, abi.OpRecv: true, abi.OpClose: true, abi.OpSelect: true, abi.OpSpawned: true,
 	abi.OpGroupAdd: true, abi.OpGroupDone: true, abi.OpOnceDone: true, abi.OpMapStore: true,
 	abi.OpStore: true, abi.OpAdd: true, abi.OpCompareAndSwap: true, abi.OpNet: true, abi.OpWrite: true, abi.OpCheck: true,
+	abi.OpSetenv: true,
 }
 
 // finishStep takes stock once g has reached its next point, blocked or ended.
@@ -137,8 +141,8 @@ func (r *run) pick() *goroutine {
 	if r.observed {
 		r.observer.picking()
 	}
-	if r.shuffling() {
-		if g := r.all.shuffle(m.Current, r.steps); g != nil {
+	if r.imposes() {
+		if g := r.impose(); g != nil {
 			return g
 		}
 	}
@@ -153,12 +157,27 @@ func (r *run) pick() *goroutine {
 	}
 }
 
-// shuffling reports whether the engine picks in the strategy's place.
-func (r *run) shuffling() bool { return r.watch.Suspect() }
+// imposes reports whether the engine picks in the strategy's place. It does the same in a replay, so such
+// a pick needs no recording.
+func (r *run) imposes() bool { return r.fairness.heir != nil || r.watch.Suspect() }
+
+func (r *run) impose() *goroutine {
+	heir := r.fairness.heir
+	if heir != nil && heir.runnable() {
+		r.unlist("who gets a mutex that a goroutine has starved for", heir.site)
+		return heir
+	}
+	r.fairness.heir = nil
+	if !r.watch.Suspect() {
+		return nil
+	}
+	r.unlist("the order of goroutines that have long changed nothing", r.lastSite)
+	return r.all.shuffle(r.moment.Current, r.steps)
+}
 
 // preempts reports whether the strategy has picked g although the default policy would have stayed with another.
 func (r *run) preempts(g *goroutine) bool {
-	return r.moment.Continues() && r.moment.Current != &g.Task && !r.shuffling()
+	return r.moment.Continues() && r.moment.Current != &g.Task && !r.imposes()
 }
 
 func (r *run) beginStep(g *goroutine) {
@@ -181,6 +200,7 @@ func (r *run) beginStep(g *goroutine) {
 	g.lastActive = shared.Now
 	if isLockOp(g.Op) {
 		r.watch.Locked = true
+		r.fairness.heir = nil
 		r.locks.beginOperation(g)
 	} else if g.Op == abi.OpYield {
 		r.watch.Yielded = true

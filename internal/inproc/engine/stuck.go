@@ -61,7 +61,12 @@ func likeliest(waiting goroutines, root *goroutine) goroutines {
 	return own
 }
 
-func (j *judge) livelock() {
+func (j *judge) livelock() { j.spins("goroutines keep running but change nothing") }
+
+// endless ends a run that has reached its cutoff.
+func (j *judge) endless() { j.spins("goroutines keep running, and the test never finishes") }
+
+func (j *judge) spins(message string) {
 	run := j.run
 	if run.locks.waitCycle(run.all) != nil {
 		j.deadlock()
@@ -73,7 +78,11 @@ func (j *judge) livelock() {
 	spinners := run.all.filter(func(g *goroutine) bool {
 		return !g.resident && (g.status == asleep || g.runnable() || g == run.root && rootPolls)
 	})
-	f := j.stuckFinding(finding.Livelock, "goroutines keep running but change nothing", spinners, finding.Spins)
+	if run.outside.looping > 0 {
+		message = "a goroutine loops for ever, with no scheduling point"
+		spinners = run.all.filter(func(g *goroutine) bool { return g.Loops && g.status == away })
+	}
+	f := j.stuckFinding(finding.Livelock, message, spinners, finding.Spins)
 	// Where in its loop each was stopped is chance, so only the function that it began in counts.
 	f.Functions = nil
 	for _, p := range f.Parties {
@@ -106,7 +115,7 @@ func (j *judge) stuckFinding(kind finding.Kind, message string, culprits gorouti
 }
 
 func (j *judge) partyWithLocks(g *goroutine, role finding.Role, numbers *lockNumbers) finding.Party {
-	if g.status == ended {
+	if g.status == ended && !g.leftover {
 		role = finding.Exited
 	}
 	p := j.party(g, role, stackOf(g))

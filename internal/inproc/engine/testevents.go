@@ -37,6 +37,9 @@ func TestLogged(text string) {
 	}
 	g.lastLog = text
 	r.observer.logged(text)
+	if r.judge.returned && revised() {
+		r.judge.loggedLate(g)
+	}
 	rt.Show()
 }
 
@@ -73,6 +76,23 @@ func (j *judge) testFailed(g *goroutine) {
 		message = "the test was marked as failed"
 	}
 	j.failAt(finding.Assertion, message, p)
+}
+
+// loggedLate warns of a message that comes after the whole test has returned. Package testing panics
+// at that, but only if no other test is running by then.
+func (j *judge) loggedLate(g *goroutine) {
+	j.run.unlist("whether other tests still run when a goroutine logs after its own has returned", g.site)
+	if j.failed || j.lateLog || j.lingers || !j.run.wanted(g.site.Hash) {
+		return
+	}
+	j.lateLog = true
+	p := j.party(g, finding.Fails, ownStack())
+	f := finding.Finding{
+		Kind: finding.Leak, Message: "a goroutine logs after the test has returned, which panics if that is the last test",
+		Parties: []finding.Party{p}, Step: j.run.steps, Stalled: j.run.clock.Stalled(),
+	}
+	f.Blame(p.Stack.Site())
+	j.add(f)
 }
 
 // TestReturned is told when the test, its subtests and its cleanups are done.

@@ -3,6 +3,7 @@ package engine
 // The program's timers and sleeps, on the virtual clock.
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -48,7 +49,7 @@ func armTimer(at *abi.G, handle, old unsafe.Pointer, when, period int64) unsafe.
 		t = new(timer)
 	}
 	r.clock.Remove(t)
-	t.When, t.Period = when, period
+	t.When, t.Period, t.Owner = when, period, g.ID
 	t.Event = alarm{handle: handle, site: siteOf(g, abi.OpTimer), resident: g.resident}
 	channel, _ := rt.TimerChannel(handle)
 	if channel == 0 {
@@ -61,7 +62,7 @@ func armTimer(at *abi.G, handle, old unsafe.Pointer, when, period int64) unsafe.
 func stopTimer(record unsafe.Pointer) bool { return r.clock.Remove((*timer)(record)) }
 
 func (r *run) sleep(g *goroutine) {
-	g.sleep = timer{When: clock.Later(shared.Now, g.Amount), Event: alarm{sleeper: g, resident: g.resident}}
+	g.sleep = timer{When: clock.Later(shared.Now, g.Amount), Owner: g.ID, Event: alarm{sleeper: g, resident: g.resident}}
 	r.clock.Add(&g.sleep, shared.Now)
 	r.unready(g, asleep)
 }
@@ -69,15 +70,30 @@ func (r *run) sleep(g *goroutine) {
 // fireAll fires timers that are due together.
 func (r *run) fireAll(due []*timer) {
 	r.firing = true
+	r.locks.timePassed(shared.Now)
+	othersRun := revised() && r.anyCanRun()
 	for i := range due {
 		r.breakTie(due[i:])
-		r.fire(due[i])
+		if !r.lags(due[i:], due, othersRun) {
+			r.fire(due[i])
+		}
 	}
 	r.firing = false
 }
 
+// fireBetweenSteps fires the timers that have come due as steps were taken.
+func (r *run) fireBetweenSteps(due []*timer) {
+	for _, t := range due {
+		// With stalls, an exhaustive search has already tried it before each of those steps.
+		if r.listing && r.clock.StallLeft() == 0 && t.Length() > 0 && !t.Lagged() && !r.judge.returned {
+			r.unlist("the step at which a timer comes due while goroutines work", cmp.Or(t.Event.site, nowhere))
+		}
+	}
+	r.fireAll(due)
+}
+
 // breakTie lets the strategy order the timers that one select waits for. The order of any others
-// is no choice of its own: all that they wake is ready before anything runs.
+// matters only if a goroutine runs in between, and then the later one lags.
 func (r *run) breakTie(due []*timer) {
 	if len(due) < 2 {
 		return
@@ -101,6 +117,9 @@ func (r *run) fire(t *timer) {
 	fired := rt.FireTimer(event.handle, unsafe.Pointer(t), shared.Now-t.When)
 	if !fired {
 		return
+	}
+	if r.listing {
+		r.checkOvertaking(t)
 	}
 	if t.Period > 0 {
 		r.clock.Repeat(t, shared.Now)

@@ -56,6 +56,12 @@ func (t *tracer) enabled(g *goroutine) {
 
 func (t *tracer) stalled(d int64) { t.stallTime += d }
 
+func (t *tracer) delayed(d int64) {
+	if s := t.current(); s != nil {
+		s.Stall += d
+	}
+}
+
 func (t *tracer) stepping(g *goroutine) {
 	if len(t.trace.Steps) == mostTraced {
 		t.trace.Omitted++
@@ -89,7 +95,7 @@ func (t *tracer) left(g *goroutine) {
 		return
 	}
 	s.Ends = g.status == ended
-	s.Blocks = !s.Ends
+	s.Blocks = !s.Ends && !g.Loops
 	if s.Blocks && s.Op != g.Op { // in library code, or on real I/O
 		s.Stack = t.stack(&site{Stack: stackOf(g)})
 		if g.Op == abi.OpCondWait {
@@ -108,7 +114,7 @@ func (t *tracer) stepped(g *goroutine) {
 
 func (t *tracer) departed(c choice) {
 	s := t.current()
-	if s == nil {
+	if s == nil || c.kind == abi.ChooseDelay {
 		return
 	}
 	if s.Note != "" {
@@ -122,7 +128,7 @@ func (t *tracer) departed(c choice) {
 	case abi.ChooseTimer:
 		s.Note += fmt.Sprintf("timer %d of %d fires first", c.alternative+1, c.n)
 	default:
-		s.Note += "a map is walked in another order"
+		s.Note += choiceKinds[c.kind].note
 	}
 }
 

@@ -19,6 +19,7 @@ type recent struct {
 
 var minorOps = [abi.OpCount]bool{
 	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
+	abi.OpGetenv: true, abi.OpClock: true, abi.OpSetTimer: true, abi.OpLog: true, abi.OpCleanup: true,
 }
 
 // isMinor weighs the operation that g has reached, at s.

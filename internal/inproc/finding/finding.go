@@ -38,9 +38,10 @@ type Finding struct {
 	Step int
 	// Stalled says that time had passed while a goroutine could run.
 	Stalled bool
-	// Stuck says of a leak that nothing is left to wake it, and Spawn identifies its go statement.
-	Stuck bool
-	Spawn uint64
+	// Stuck says of a leak that nothing is left to wake it. Spawn identifies its go statement as reached
+	// through one chain of callers, and Line as reached through any.
+	Stuck       bool
+	Spawn, Line uint64
 }
 
 // Key is equal for findings that are the same.
@@ -49,6 +50,11 @@ func (f *Finding) Key() string { return Key(f.Kind, f.Functions) }
 // Key returns the key of a finding with this kind and these functions.
 func Key(kind Kind, functions []string) string {
 	return string(kind) + " " + strings.Join(functions, " ")
+}
+
+// IsTwinOf reports whether two findings have one key, and yet are leaks from different lines.
+func (f *Finding) IsTwinOf(other *Finding) bool {
+	return f.Line != other.Line && f.Key() == other.Key()
 }
 
 // Blame adds the user's functions among frames to Functions.

@@ -6,8 +6,9 @@ package livelock
 // ever, and its ticks even count as progress. So two more signs are looked for now and then: a cycle
 // of locks that stands still, and a test that has lasted longer than go test would let it.
 //
-// A test that waits for a reply that never comes, beside a heartbeat every 100ms, is a deadlock after
-// 6,000 beats, when its own goroutine has not moved for ten virtual minutes.
+// Virtual time is free, so a test may well wait for half an hour of simulation. Only effort tells that
+// from a wait for a reply that never comes, beside a heartbeat. Either is a deadlock once the test's own
+// goroutine has not moved for ten virtual minutes, and for far more steps than a run that ended took.
 
 import "github.com/racerepro/racerepro/internal/inproc/clock"
 
@@ -38,6 +39,17 @@ type Age struct {
 	// TestIdle is the time since the test's own goroutine last took a step.
 	TestIdle int64
 	Jumps    int
+	// Patient says that the test's wait has not yet taken too many steps.
+	Patient bool
+}
+
+// Waits notes that the test's own goroutine has stood still for so many steps and for longer than Overdue.
+// It reports whether a healthy run might.
+func (w *Watch) Waits(steps int) (healthy bool) {
+	// Steps that wait for timers cost several times as much real time as those of a spin.
+	const cost = 3
+	w.longestIdle = max(w.longestIdle, steps)
+	return cost*steps < w.patience
 }
 
 // Judge decides about a run that timers keep alive. A test may mean to wait for hours, since virtual
@@ -45,6 +57,8 @@ type Age struct {
 func (a Age) Judge(waitsLongOnPurpose func() bool) Verdict {
 	switch {
 	case a.Elapsed < Overdue, a.Jumps < fewestJumps, waitsLongOnPurpose():
+		return Undecided
+	case a.TestIdle >= Overdue && a.Patient:
 		return Undecided
 	case a.TestIdle >= Overdue:
 		return Deadlock

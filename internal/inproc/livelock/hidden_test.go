@@ -14,12 +14,13 @@ func TestJudge(t *testing.T) {
 		age  Age
 		want Verdict
 	}{
-		"stuck beside a ticker":    {Age{tenMinutes, tenMinutes, 1000}, Deadlock},
-		"stuck beside a fast one":  {Age{tenMinutes, tenMinutes, 200_000}, Deadlock},
-		"go test would still wait": {Age{tenMinutes - 1, 0, 200_000}, Undecided},
-		"a few long sleeps":        {Age{100 * tenMinutes, tenMinutes, 999}, Undecided},
-		"a long simulation":        {Age{100 * tenMinutes, tenMinutes - 1, 199_999}, Undecided},
-		"polling for ever":         {Age{tenMinutes, 0, 200_000}, Livelock},
+		"stuck beside a ticker":     {Age{tenMinutes, tenMinutes, 1000, false}, Deadlock},
+		"stuck beside a fast one":   {Age{tenMinutes, tenMinutes, 200_000, false}, Deadlock},
+		"go test would still wait":  {Age{tenMinutes - 1, 0, 200_000, false}, Undecided},
+		"a few long sleeps":         {Age{100 * tenMinutes, tenMinutes, 999, false}, Undecided},
+		"a long simulation":         {Age{100 * tenMinutes, tenMinutes - 1, 199_999, false}, Undecided},
+		"a simulation it waits for": {Age{3 * tenMinutes, 3 * tenMinutes, 200_000, true}, Undecided},
+		"polling for ever":          {Age{tenMinutes, 0, 200_000, false}, Livelock},
 	} {
 		require.Equal(t, c.want, c.age.Judge(func() bool { return false }), name)
 		require.Equal(t, Undecided, c.age.Judge(func() bool { return true }), name)
@@ -39,4 +40,12 @@ func TestWaitingForOnesOwnLockTakesTime(t *testing.T) {
 	require.False(t, SightCycle(cycle, 50*clock.Second))
 	require.False(t, SightCycle(cycle, 60*clock.Second))
 	require.True(t, SightCycle(cycle, 60*clock.Second+1))
+}
+
+func TestALongWaitIsHealthyUntilItUsesUpThePatience(t *testing.T) {
+	var w Watch
+	w.Begin(300)
+	require.True(t, w.Waits(99))
+	require.Equal(t, 99, w.LongestIdle(), "later runs must learn of it")
+	require.False(t, w.Waits(100))
 }

@@ -25,6 +25,12 @@ func OwnFrame(function, file string) bool {
 		(strings.HasPrefix(rest, "sched") || strings.HasPrefix(rest, "checkers.") || strings.HasPrefix(rest, "internal/bridge."))
 }
 
+// OwnPackage reports whether a package is one of racerepro's that a test may import.
+func OwnPackage(path string) bool {
+	rest, own := strings.CutPrefix(path, ownModule)
+	return own && (strings.HasPrefix(rest, "sched") || rest == "checkers" || rest == "internal/bridge" || strings.HasPrefix(rest, "internal/inproc/"))
+}
+
 // Inserted reports whether a file is one that racerepro adds to the Go distribution.
 func (c Classifier) Inserted(file string) bool {
 	rest, standard := strings.CutPrefix(file, c.Source+"/")

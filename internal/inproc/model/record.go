@@ -31,6 +31,10 @@ type Record struct {
 	Gaps []Gap
 	// Stalled is the virtual time that the stalls took, in nanoseconds.
 	Stalled int64
+	// Slow says that the run did what only a slow machine would, be it a stall or a choice.
+	Slow bool
+	// Go is the release that built the program.
+	Go string
 	// Trail holds 12 bits of the fingerprint after each Marked step.
 	Trail []uint16
 	Logs  []string
@@ -43,8 +47,8 @@ func (r *Record) Choices() []Departure {
 
 // Script returns the schedule that repeats r, which is the record of a run of s.
 func (r *Record) Script(s *Schedule) Schedule {
-	script := Schedule{Strategy: Script, Seed: s.Seed, Patience: s.Patience, Departures: r.Departures}
-	if r.Stalls > 0 {
+	script := Schedule{Premises: s.Premises, Strategy: Script, Seed: s.Seed, Patience: s.Patience, Cutoff: s.Cutoff, Departures: r.Departures}
+	if r.Stalls > 0 || r.Slow {
 		script.Stall = s.Stall
 	}
 	return script

@@ -22,6 +22,7 @@ const (
 
 // Schedule is all that decides one run.
 type Schedule struct {
+	Premises
 	Strategy string
 	// Seed feeds both the strategy and the program's own random numbers.
 	Seed uint64
@@ -29,6 +30,7 @@ type Schedule struct {
 	Stall int64
 	// Patience is how many steps may change nothing before that is a livelock, or 0 if not yet learned.
 	Patience int
+	Cutoff   Cutoff
 	// Steps is how many steps with a real choice a run is expected to take.
 	Steps int
 	// Changes is how many change points PCT draws.
@@ -46,6 +48,14 @@ type Schedule struct {
 	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
 	Asleep   []int
 	AsleepAt int
+}
+
+// Cutoff says when to call a run endless that has been seen not to finish, so that it need not be
+// waited for again. A zero sets no limit.
+type Cutoff struct {
+	Steps int
+	// StepTime is the real time of one step, in nanoseconds.
+	StepTime int64
 }
 
 // Order is an order of priority among goroutines.

@@ -1,7 +1,12 @@
 // Package model describes runs: the schedules that decide them, and the records and traces that they leave.
 package model
 
-import "github.com/racerepro/racerepro/internal/inproc/abi"
+import (
+	"path"
+	"strconv"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+)
 
 // Origin says whose code a frame is.
 type Origin uint8
@@ -27,6 +32,17 @@ type Frame struct {
 type Remark struct {
 	Text string
 	At   Frame
+}
+
+// String returns the reason with its place.
+func (r Remark) String() string {
+	switch {
+	case r.At.File == "":
+		return r.Text
+	case r.At.Line <= 1: // the compiler gives an empty loop no line
+		return r.Text + " (in " + r.At.Func + ", " + path.Base(r.At.File) + ")"
+	}
+	return r.Text + " (" + path.Base(r.At.File) + ":" + strconv.Itoa(r.At.Line) + ")"
 }
 
 // Stack lists frames from the innermost outwards.
@@ -130,6 +146,8 @@ var opNames = [abi.OpCount]string{
 	abi.OpLoad: "atomic.Load", abi.OpStore: "atomic.Store", abi.OpAdd: "atomic.Add", abi.OpCompareAndSwap: "atomic.CompareAndSwap",
 	abi.OpSemaphore: "semaphore", abi.OpTimer: "timer", abi.OpSleep: "Sleep", abi.OpYield: "yield",
 	abi.OpNet: "network", abi.OpRead: "read", abi.OpWrite: "write", abi.OpCheck: "check",
+	abi.OpPool: "Pool", abi.OpGetenv: "Getenv", abi.OpSetenv: "Setenv", abi.OpClock: "clock", abi.OpSetTimer: "set timer",
+	abi.OpLog: "Log", abi.OpCleanup: "Cleanup",
 }
 
 // OpName names an operation. Recordings contain these names, so they never change.

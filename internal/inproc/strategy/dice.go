@@ -1,10 +1,6 @@
 package strategy
 
-import (
-	"math/bits"
-
-	"github.com/racerepro/racerepro/internal/inproc/model"
-)
+import "math/bits"
 
 // Dice is a SplitMix64 generator. Seeds printed in old logs depend on its sequence.
 type Dice uint64
@@ -37,6 +33,8 @@ type chooser struct {
 	Dice
 	favourite int
 	biased    bool
+	// rareOdds is the n for which one rare choice in n departs, or 0 before the first.
+	rareOdds int
 }
 
 func newChooser(seed uint64) chooser {
@@ -46,11 +44,26 @@ func newChooser(seed uint64) chooser {
 	return c
 }
 
-func (c *chooser) Choose(_ model.Place, n int) int {
-	if c.biased && !c.OneIn(8) {
-		return c.favourite % n
+func (c *chooser) Choose(q Question) int {
+	switch {
+	case q.Rare:
+		return c.chooseRarely(q.N)
+	case c.biased && !c.OneIn(8):
+		return c.favourite % q.N
 	}
-	return c.Below(n)
+	return c.Below(q.N)
+}
+
+// chooseRarely gives each run its own odds, from 1 in 2 to 1 in 1,024. However many chances a test
+// offers, some of its runs then take about one.
+func (c *chooser) chooseRarely(n int) int {
+	if c.rareOdds == 0 {
+		c.rareOdds = 2 << c.Below(10)
+	}
+	if !c.OneIn(c.rareOdds) {
+		return 0
+	}
+	return 1 + c.Below(n-1)
 }
 
 // stallOdds returns the n for which a run should stall once in n chances. The chances come in

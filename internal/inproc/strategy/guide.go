@@ -66,25 +66,25 @@ func (g *Guide) Next(m *Moment) *Task {
 	if next != nil {
 		d.Pick, d.Accesses = next.ID, g.footprint(next)
 	} else {
-		d.Accesses = []model.Access{{Object: model.Everything}}
+		d.Accesses = everything()
 	}
 	g.step, g.log.Decisions = at, append(g.log.Decisions, d)
 	return next
 }
 
 // Choose implements Strategy.
-func (g *Guide) Choose(_ model.Place, n int) int {
+func (g *Guide) Choose(q Question) int {
 	if g.closed() {
 		return 0
 	}
 	pick := 0
 	if at := len(g.log.Decisions); at < len(g.prefix) {
 		pick = g.prefix[at]
-		if pick < 0 || pick >= n {
+		if pick < 0 || pick >= q.N {
 			g.log.Lost, pick = true, 0
 		}
 	}
-	g.log.Decisions = append(g.log.Decisions, model.Decision{Pick: pick, Alternatives: n})
+	g.log.Decisions = append(g.log.Decisions, model.Decision{Pick: pick, Alternatives: q.N})
 	return pick
 }
 

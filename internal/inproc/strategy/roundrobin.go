@@ -45,7 +45,7 @@ func (r *RoundRobin) Next(m *Moment) *Task {
 }
 
 // Choose implements Strategy.
-func (*RoundRobin) Choose(model.Place, int) int { return 0 }
+func (*RoundRobin) Choose(Question) int { return 0 }
 
 // from returns the first task that can run, at slot or above.
 func (r *RoundRobin) from(slot int) *Task {

@@ -34,8 +34,8 @@ func (f *follower) runnable(path string) *Task {
 	return nil
 }
 
-func (f *follower) Choose(at model.Place, n int) int {
-	if d := f.departures[at]; d != nil && 0 <= d.Pick && d.Pick < n {
+func (f *follower) Choose(q Question) int {
+	if d := f.departures[q.At]; d != nil && 0 <= d.Pick && d.Pick < q.N {
 		return d.Pick
 	}
 	return 0

@@ -73,6 +73,15 @@ type Strategy interface {
 	// Next picks a ready task, or nil to let time pass. It may return nil only if m.CanStall, or if
 	// no task can run. If it picks one that cannot run, that one is made unready and it is asked again.
 	Next(m *Moment) *Task
-	// Choose picks one of n alternatives. The place is set in recorded runs.
-	Choose(at model.Place, n int) int
+	// Choose picks one of the alternatives, counted from the usual one.
+	Choose(q Question) int
+}
+
+// Question is a choice among N alternatives.
+type Question struct {
+	// At is set in recorded runs.
+	At model.Place
+	N  int
+	// Rare says that a real run seldom takes any but the usual one.
+	Rare bool
 }

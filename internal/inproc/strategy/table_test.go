@@ -94,7 +94,7 @@ func (c *contractRun) step(task *Task) {
 	place := model.Place{Goroutine: task.Path, Nth: task.Steps}
 	c.moment = Moment{Current: task, Fresh: true, Slot: task.Slot, Streak: 1, Place: place}
 	n := 2 + c.dice.Below(3)
-	choice := c.strategy.Choose(place, n)
+	choice := c.strategy.Choose(Question{At: place, N: n})
 	require.True(c.t, 0 <= choice && choice < n, "it chose %d of %d", choice, n)
 	c.answers = append(c.answers, task.ID, choice)
 

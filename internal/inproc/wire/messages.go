@@ -2,7 +2,9 @@
 package wire
 
 import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/globals"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -25,6 +27,7 @@ type Setup struct {
 	Roots []string
 	// Epoch is the wall-clock time at which the process starts, in Unix nanoseconds.
 	Epoch int64
+	Rules abi.Rules
 }
 
 // Call is the Nth call of sched.Explore, sched.Find or prop.Check in a test or subtest, from 1.
@@ -64,7 +67,12 @@ type Job struct {
 	// Limit bounds the real time of one run, in nanoseconds.
 	Limit int64
 	Stop  Stop
+	// Globals comes with a worker's first job that WatchesState.
+	Globals globals.Layout
 }
+
+// WatchesState reports whether the outcome of the job's run says if that KeepsState.
+func (j *Job) WatchesState() bool { return j.Detail == Profiled || j.Schedule.Strategy == model.Guide }
 
 // Stop is a place at which to wait for a debugger: before Step, counted from 1, or if For is set,
 // at the finding of that kind after Step, in the goroutine numbered In.
@@ -115,6 +123,8 @@ type Facts struct {
 	// Unfinished says why the run was given up, Uncontrolled why the test cannot be controlled, and
 	// Inexact why the run may not repeat.
 	Unfinished, Uncontrolled, Inexact model.Remark
+	// Unvaried names a kind of event in the run whose alternatives no search tries.
+	Unvaried model.Remark
 	// Foreign says that the run met a goroutine of an earlier one.
 	Foreign bool
 	// Nested says that the test calls package sched.
@@ -137,7 +147,13 @@ type Outcome struct {
 	// Syscalls says that the program made system calls, and ReadClock that it read the clock.
 	Syscalls, ReadClock bool
 	// Unlisted names a choice that the run made without being able to list the alternatives.
-	Unlisted string
+	Unlisted model.Remark
+	// KeepsState says that the run left something changed that a later one in its process could see.
+	KeepsState bool
+	// MayEnd says of an unfinished run that a timer or the outside might have ended it yet.
+	MayEnd bool
+	// Variables are those that the process has read, in a recorded run.
+	Variables []model.Variable
 
 	Profile model.Profile
 	Log     model.GuideLog

@@ -66,9 +66,9 @@ func isUrgent(facts *wire.Facts) bool {
 // told is what the current job has already reported.
 type told struct {
 	// identities are those that the engine has asked about, and keys those of findings.
-	identities      map[uint64]bool
-	keys            map[string]bool
-	passed, inexact bool
+	identities                map[uint64]bool
+	keys                      map[string]bool
+	passed, inexact, unvaried bool
 }
 
 func (t *told) wants(identity uint64) bool {
@@ -95,13 +95,14 @@ func (t *told) dropRepeats(facts *wire.Facts) {
 
 func (t *told) lacks(facts *wire.Facts) bool {
 	return len(facts.Findings)+len(facts.Ended)+len(facts.Observed) > 0 ||
-		facts.Passed && !t.passed || facts.Inexact.Text != "" && !t.inexact
+		facts.Passed && !t.passed || facts.Inexact.Text != "" && !t.inexact || facts.Unvaried.Text != "" && !t.unvaried
 }
 
 // add returns a copy of facts that outlasts the next run.
 func (t *told) add(facts wire.Facts) wire.Facts {
 	t.passed = t.passed || facts.Passed
 	t.inexact = t.inexact || facts.Inexact.Text != ""
+	t.unvaried = t.unvaried || facts.Unvaried.Text != ""
 	facts.Ended, facts.Observed = slices.Clone(facts.Ended), slices.Clone(facts.Observed)
 	return facts
 }

@@ -38,7 +38,7 @@ type Program struct {
 }
 
 // Start implements runner.Program.
-func (p *Program) Start(ctx context.Context, _ int64, _ time.Duration) (runner.Worker, error) {
+func (p *Program) Start(ctx context.Context, _ int64, _ model.Premises, _ time.Duration) (runner.Worker, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

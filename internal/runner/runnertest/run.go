@@ -1,7 +1,6 @@
 package runnertest
 
 import (
-	"hash/fnv"
 	"slices"
 	"time"
 
@@ -28,16 +27,10 @@ type Run struct {
 	failed, stalled bool
 }
 
-func hash(text string) uint64 {
-	h := fnv.New64a()
-	h.Write([]byte(text))
-	return h.Sum64()
-}
-
 // Step takes one step, which the fingerprint and the trail then show.
 func (r *Run) Step(name string) {
 	r.Steps++
-	r.Fingerprint = strategy.Mix(r.Fingerprint + hash(name))
+	r.Fingerprint = strategy.Mix(r.Fingerprint + model.Hash(name))
 	r.Record.Trail = append(r.Record.Trail, uint16(r.Fingerprint>>52))
 }
 
@@ -58,7 +51,7 @@ func (r *Run) Chance(name string, oneIn int) bool {
 		r.Log.Decisions = append(r.Log.Decisions, decision)
 		happens = decision.Pick == 1
 	default:
-		happens = strategy.Mix(s.Seed+hash(name))%uint64(oneIn) == 0
+		happens = strategy.Mix(s.Seed+model.Hash(name))%uint64(oneIn) == 0
 	}
 	r.Profile.Chooses = true
 	if happens {
@@ -74,6 +67,8 @@ func (r *Run) Stall(oneIn int) bool {
 	r.stalled = r.Schedule.Stall > 0 && r.Chance("stall", oneIn)
 	if r.stalled {
 		r.Record.Stalls++
+		r.Record.Stalled += r.Schedule.Stall
+		r.Record.Slow = true
 	}
 	return r.stalled
 }
@@ -98,21 +93,21 @@ func (r *Run) Leak(function string, stuck bool) {
 	if stuck {
 		name += ", stuck"
 	}
-	if r.wanted(hash(name)) {
-		r.add(finding.Finding{Kind: finding.Leak, Stuck: stuck, Spawn: hash(function)}, function)
+	if r.wanted(model.Hash(name)) {
+		r.add(finding.Finding{Kind: finding.Leak, Stuck: stuck, Spawn: model.Hash(function), Line: model.Hash(function)}, function)
 	}
 }
 
 // End says that the goroutines which the named function started have all ended.
 func (r *Run) End(function string) {
-	if r.wanted(hash(function)) {
-		r.Ended = append(r.Ended, hash(function))
+	if r.wanted(model.Hash(function)) {
+		r.Ended = append(r.Ended, model.Hash(function))
 	}
 }
 
 // InvertLocks takes locks in an order that could deadlock, in the named function.
 func (r *Run) InvertLocks(function string) {
-	if r.wanted(hash("cycle " + function)) {
+	if r.wanted(model.Hash("cycle " + function)) {
 		r.add(finding.Finding{Kind: finding.LockOrder}, function)
 	}
 }

@@ -56,6 +56,9 @@ func rrAwaitInbox(ns int64) {
 func rrSyscall() {
 	if rg := getg().rr; rg != nil && rg.Off == 0 && rg.State == rrabi.Running {
 		rrabi.Shared.Syscalls++
+		if rrabi.Shared.WatchesSyscalls && rg.Quiet == 0 && rrabi.Syscall.Depth == 0 {
+			rrUnwindTo(&rrabi.Syscall, getg(), getfp(), rrabi.FullDepth)
+		}
 	}
 }
 
@@ -68,6 +71,7 @@ func rrWatchSyscalls() {
 		call, since  int64
 		run          uint64
 		seenBlocking bool
+		loops        rrLoopWatch
 	)
 	for {
 		eager := seenBlocking || rrabi.Shared.Outside != ""
@@ -79,6 +83,7 @@ func rrWatchSyscalls() {
 		gp, now := rr.holder.ptr(), nanotime()
 		if readgstatus(gp) != _Gsyscall {
 			watched = nil
+			loops.look(gp, now)
 		} else if gp != watched || call != rrabi.Shared.Syscalls || run != rrabi.Shared.Run {
 			watched, call, run, since = gp, rrabi.Shared.Syscalls, rrabi.Shared.Run, now
 		} else if eager || now-since >= slow {
@@ -118,6 +123,7 @@ func rrCollecting() *rrabi.G {
 	if !rrControlled() {
 		return nil
 	}
+	rrMeets(rrabi.Collects)
 	rrHide()
 	rrabi.Engine.Collecting()
 	rrShow()

@@ -17,6 +17,7 @@ const rrCPUs = 4
 func rrSetProcs(n int) int {
 	old := rrProcs
 	if n > 0 {
+		rrMeets(rrabi.SetsProcs)
 		rrProcs = n
 	}
 	return old
@@ -58,6 +59,8 @@ func rrProvide() {
 	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
 	r.Races = rrRaces
 	r.BlockedStack = rrBlockedStack
+	r.Object, r.Threads, r.CallsIntoC = rrObject, rrThreads, NumCgoCall
+	r.Data = func() uintptr { return firstmoduledata.data }
 	r.Number = func(rg *rrabi.G) uint64 {
 		if rg.Handle == nil {
 			return getg().goid
@@ -88,11 +91,10 @@ func rrStackSum(rg *rrabi.G) uint64 {
 	for hookFrames := 2; hookFrames > 0 && gp.stack.lo <= fp && fp < gp.stack.hi; hookFrames-- {
 		fp = *(*uintptr)(unsafe.Pointer(fp))
 	}
-	var sum uint64
-	for ; gp.stack.lo <= fp && fp < gp.stack.hi; fp += 8 {
-		sum = sum*0x100000001b3 + *(*uint64)(unsafe.Pointer(fp))
+	if fp < gp.stack.lo {
+		return 0
 	}
-	return sum
+	return rrSumWords(0, fp, gp.stack.hi)
 }
 
 // rrHidden keeps the driver and the leftovers of earlier runs out of a controlled program's stack

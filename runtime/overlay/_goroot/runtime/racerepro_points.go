@@ -42,17 +42,20 @@ func rrMustNotBlock(rg *rrabi.G) {
 //go:noinline
 func rrCapture() { rrUnwind(getg(), getfp(), rrabi.FullDepth) }
 
-// rrUnwind follows frame pointers, as far as they stay on gp's stack: C code keeps none.
+//go:nosplit
+func rrUnwind(gp *g, fp uintptr, depth int32) { rrUnwindTo(&rrabi.Captured, gp, fp, depth) }
+
+// rrUnwindTo follows frame pointers, as far as they stay on gp's stack: C code keeps none.
 //
 //go:nosplit
-func rrUnwind(gp *g, fp uintptr, depth int32) {
-	pcs, lo, size := rrabi.Captured.PCs[:depth], gp.stack.lo, gp.stack.hi-8-gp.stack.lo
-	n, hash := 0, uint64(0)
-	for ; n < len(pcs) && fp-lo < size; n++ {
+func rrUnwindTo(to *rrabi.Stack, gp *g, fp uintptr, depth int32) {
+	lo, size := gp.stack.lo, gp.stack.hi-8-gp.stack.lo
+	n, hash := uint(0), uint64(0)
+	for ; n < uint(len(to.PCs)) && n < uint(depth) && fp-lo < size; n++ {
 		pc := *(*uintptr)(unsafe.Pointer(fp + 8))
-		pcs[n], hash, fp = pc, (hash<<23|hash>>41)+uint64(pc), *(*uintptr)(unsafe.Pointer(fp))
+		to.PCs[n], hash, fp = pc, (hash<<23|hash>>41)+uint64(pc), *(*uintptr)(unsafe.Pointer(fp))
 	}
-	rrabi.Captured.Depth, rrabi.Captured.Hash = n, hash
+	to.Depth, to.Hash = int(n), hash
 }
 
 // rrEnter is the point before an operation of package sync. If it returns true, rrLeave must follow.

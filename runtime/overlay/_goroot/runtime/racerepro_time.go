@@ -40,6 +40,27 @@ func rrReadClock() bool {
 	return true
 }
 
+// rrConsultClock is the point before the program reads the clock or sets a timer, as op says.
+//
+//go:linkname rrConsultClock
+//go:noinline
+func rrConsultClock(op rrabi.Op) {
+	if getg().bubble != nil || !rrTouch(op, 0) {
+		return
+	}
+	rrHide()
+	rrabi.Engine.Delay(getg().rr)
+	rrShow()
+}
+
+// rrMutexTime is the clock by which a mutex decides that a waiter starves. It must not be 0.
+func rrMutexTime() int64 {
+	if rrabi.Shared.Rules < rrabi.Rules2 {
+		return 1
+	}
+	return 1 + rrabi.Shared.Now
+}
+
 func rrNow() (sec int64, nsec int32, mono int64) {
 	wall := rrabi.Shared.Epoch + rrabi.Shared.Now
 	return wall / 1e9, int32(wall % 1e9), rrMono()
@@ -156,22 +177,8 @@ func rrTimerChannel(p unsafe.Pointer) (uintptr, *rrabi.G) {
 	if !t.isChan {
 		return 0, nil
 	}
-	var waiter *rrabi.G
-	if gp := rrWaiter(&t.hchan().recvq); gp != nil {
-		waiter = gp.rr
-	}
-	return uintptr(unsafe.Pointer(t.hchan())), waiter
+	return uintptr(unsafe.Pointer(t.hchan())), rrTimerWaiter(t)
 }
 
 //go:linkname rrOnRunClock
 func rrOnRunClock() bool { return rrTimed() != nil }
-
-// rrTieBreak orders a bubble's timers that are due together.
-func rrTieBreak() uint32 {
-	gp := getg().m.curg
-	if gp == nil || gp.rr == nil {
-		return 0
-	}
-	gp.rr.Random++
-	return uint32(rrMix(gp.rr.Random))
-}

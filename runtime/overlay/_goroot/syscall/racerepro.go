@@ -1,6 +1,12 @@
 package syscall
 
-import _ "unsafe" // for go:linkname
+import (
+	rrabi "internal/racerepro/abi"
+	_ "unsafe" // for go:linkname
+)
+
+//go:linkname rrEnv runtime.rrEnv
+func rrEnv(op rrabi.Op, name string)
 
 //go:linkname rrOutside runtime.rrOutside
 func rrOutside(what string)
