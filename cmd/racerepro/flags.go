@@ -129,4 +129,5 @@ func complete(o *suite.Options, c *console, in invocation) {
 	}
 	o.Dir, o.Args, o.Output.From, o.Status = in.dir, in.args, in.dir, c.status
 	o.Output.Entered, c.Verbose = in.entered, o.Verbose
+	o.Build.Origin = in.dir
 }

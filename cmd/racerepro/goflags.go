@@ -32,7 +32,7 @@ var flagsCommand = command{
 					"    export GOTOOLCHAIN=local GOROOT=%s PATH=%s:\"$PATH\"",
 					report.Command(toolchain.Root), report.Command(filepath.Join(toolchain.Root, "bin")))
 			}
-			value, err := toolchain.GoFlags(ctx)
+			value, err := toolchain.HookedGoFlags(ctx)
 			if err == nil {
 				_, err = fmt.Fprintln(c.Out, value)
 			}

@@ -107,5 +107,10 @@ func dispatch(ctx context.Context, c *console, args []string) (int, error) {
 	if in.dir, err = os.Getwd(); err != nil {
 		return 0, err
 	}
+	if slices.Contains(judgedAsGoTest, cmd.name) {
+		if err := inheritGoFlags(ctx, c, flags, in.dir); err != nil {
+			return 0, err
+		}
+	}
 	return act(ctx, c, in)
 }

@@ -20,7 +20,8 @@ var replayCommand = command{
 	name: "replay", summary: "run recorded schedules again",
 	usage: []string{"[flags] FILE...", "-seed SEED -run TEST [flags] [package]", "-debug [-step N] FILE"},
 	details: `A folder, or FOLDER/..., stands for every recording below it. A recording brings its own -race,
--mem and -tags. The exit status is 1 if a failure recurs, and 3 if the code has gone another way.
+-mem and -tags, so those and the test flags in GOFLAGS do not count here. The exit status is 1 if a
+failure recurs, and 3 if the code has gone another way.
 `,
 	setup: func(flags *flag.FlagSet) action {
 		var (
@@ -43,6 +44,7 @@ var replayCommand = command{
 			c.Verbose = true
 			player.Dir, player.Args, player.Status = in.dir, in.args, c.status
 			player.Timeout, player.Logs = limits.Timeout, selection.Verbose
+			player.Build.Origin = in.dir
 			defer player.Close()
 			switch {
 			case step > 0 && !*debug:

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/goflags"
 	"github.com/racerepro/racerepro/runtime/mem"
 )
 
@@ -19,27 +18,16 @@ type Options struct {
 	Tags      string
 	// Debug keeps the symbols and turns optimisation off.
 	Debug bool
-	// Flags are further flags for go test, each as one word.
-	Flags []string
+	// Flags are further flags for go test. They follow those that Shaping takes from GOFLAGS.
+	Flags goflags.List
+	// Origin is the folder that relative paths in flags start from, if not the toolchain's.
+	Origin string
+	// OriginLost says that nobody knows that folder, so that a relative path is an error.
+	OriginLost bool
+	// Mirror is for building a copy of the user's tree. It returns a folder's counterpart there.
+	Mirror func(dir string) string
 	// Instrument adds the scheduling points of Mem.
 	Instrument func(context.Context, mem.Request) (mem.Result, error)
-}
-
-// loadFlags returns the flags that decide which files make up a package.
-func (o Options) loadFlags() []string {
-	var flags []string
-	if o.Race {
-		flags = append(flags, "-race")
-	}
-	if o.Tags != "" {
-		flags = append(flags, "-tags="+o.Tags)
-	}
-	for _, name := range []string{"mod", "modfile"} {
-		for _, value := range flagValues(o.Flags, name) {
-			flags = append(flags, "-"+name+"="+value)
-		}
-	}
-	return flags
 }
 
 // Binary is a hooked test binary.
@@ -62,53 +50,59 @@ func (t *Toolchain) Build(ctx context.Context, o Options, p Package, scratch str
 	if t.OS == "windows" {
 		b.Path += ".exe"
 	}
-	given := slices.Concat(t.goflags, o.Flags)
-	overlayPath, err := t.overlayFor(ctx, o, p, given, &b)
+	s, err := t.settings(o)
 	if err != nil {
 		return Binary{}, err
 	}
-	gcflags := flagValues(given, "gcflags")
-	args := slices.Concat([]string{"test", "-c", "-o", b.Path}, o.Flags, o.loadFlags())
+	overlayPath, err := t.overlayFor(ctx, o, s, p, &b)
+	if err != nil {
+		return Binary{}, err
+	}
+	gcflags := s.flags.Values("gcflags")
+	args := append([]string{"test", "-c", "-o", b.Path}, s.flags.Without("gcflags").Words()...)
 	if o.Debug {
 		gcflags = append(gcflags, "all=-N -l")
-	} else if len(flagValues(given, "ldflags")) == 0 {
+	} else if _, given := s.flags.Last("ldflags"); !given {
 		args = append(args, "-ldflags=-s -w") // a faster link
 	}
-	// Frames are told apart by their folders, so those must be whole.
-	args = slices.Concat(args, []string{"-overlay=" + overlayPath, "-vet=off", "-trimpath=false"}, compilerFlags(gcflags), p.patterns)
-	_, err = t.run(ctx, args...)
+	_, err = t.run(ctx, slices.Concat(args, hookFlags(overlayPath, gcflags).Words(), p.patterns)...)
 	return b, err
 }
 
-// overlayFor joins the hooks, the user's own overlay and the files of Mem.
-func (t *Toolchain) overlayFor(ctx context.Context, o Options, p Package, given []string, b *Binary) (string, error) {
-	path, err := t.hooks(ctx)
-	users := slices.DeleteFunc(flagValues(given, "overlay"), func(user string) bool { return user == "" || files.Within(t.cache, user) })
-	if err != nil || !o.Mem && len(users) == 0 {
-		return path, err
+// Unhooked returns the content of the binary that go test -c makes.
+func (t *Toolchain) Unhooked(ctx context.Context, o Options, p Package) ([]byte, error) {
+	s, err := t.settings(o)
+	if err != nil {
+		return nil, err
 	}
-	replaced := map[string]string{}
-	for _, path := range append(users[max(len(users)-1, 0):], path) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(t.Dir, path)
-		}
-		more, err := readOverlay(path)
-		if err != nil {
-			return "", err
-		}
-		maps.Copy(replaced, more)
+	dir, err := tempDir()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // nothing depends on it
+	path := filepath.Join(dir, "unhooked.test")
+	args := slices.Concat([]string{"-c", "-o", path, "-vet=off"}, s.flags.Words(), p.patterns)
+	if _, err := t.runOverlaid(ctx, s, "test", args); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// overlayFor joins the hooks, the user's own overlay and the files of Mem.
+func (t *Toolchain) overlayFor(ctx context.Context, o Options, s settings, p Package, b *Binary) (string, error) {
+	path, replaced, err := t.hooksAndUsers(ctx, s)
+	if err != nil || !o.Mem && len(s.replaced) == 0 {
+		return path, err
 	}
 	var instrumented mem.Result
 	if o.Mem {
-		for _, name := range []string{"cover", "covermode", "coverpkg", "coverprofile"} {
-			if len(flagValues(given, name)) > 0 {
-				return "", errors.New("-mem cannot be combined with -cover, which ignores instrumented files")
-			}
+		if _, covered := s.flags.Last("cover"); covered {
+			return "", errors.New("-mem cannot be combined with -cover, which ignores instrumented files")
 		}
-		if len(users) > 0 {
+		if len(s.replaced) > 0 {
 			return "", errors.New("-mem cannot be combined with an -overlay of your own")
 		}
-		request := mem.Request{Go: t.command, Dir: t.Dir, Env: t.env, BuildFlags: o.loadFlags(), Patterns: p.patterns}
+		request := mem.Request{Go: t.command, Dir: t.Dir, Env: t.ownEnv(), BuildFlags: s.listFlags(), Patterns: p.patterns}
 		if instrumented, err = o.Instrument(ctx, request); err != nil {
 			return "", err
 		}

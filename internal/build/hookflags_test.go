@@ -10,11 +10,13 @@ import (
 
 // The last -gcflags that matches a package wins, so each of the user's must carry the hook flag too.
 func TestUsersCompilerFlagsKeepTheHooks(t *testing.T) {
-	flags := compilerFlags([]string{"all=-N -l", "./x=-m"})
-	require.Equal(t, []string{"-gcflags=all=-N -l " + overlay.HookFlag, "-gcflags=./x=-m " + overlay.HookFlag, "-gcflags=runtime/...=-N -l"}, flags[:3])
-	require.Equal(t, compilerFlags(nil), compilerFlags(flagValues(compilerFlags(nil), "gcflags")), "racerepro flags, read back")
+	flags := compilerFlags([]string{"all=-N -l", "./x=-m", ""})
+	require.Equal(t, []string{"all=-N -l " + overlay.HookFlag, "./x=-m " + overlay.HookFlag, overlay.HookFlag, "runtime/...=-N -l"}, flags[:4])
 }
 
-func TestSplitQuoted(t *testing.T) {
-	require.Equal(t, []string{"-race", "-overlay=/a b/c", "-x=it's"}, splitQuoted(` -race '-overlay=/a b/c'  "-x=it's" `))
+func TestCompilerFlagsOfRacereproFlagsAreReadBack(t *testing.T) {
+	for _, users := range [][]string{nil, {"-N"}, {" all=-N -l", "./x=-m", ""}, {"./x=-m", "all="}} {
+		once := compilerFlags(users)
+		require.Equal(t, once, compilerFlags(once), users)
+	}
 }

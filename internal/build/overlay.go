@@ -12,13 +12,15 @@ import (
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/files"
-	"github.com/racerepro/racerepro/runtime/overlay"
 )
 
-// overlayFile is the format of go build -overlay.
-type overlayFile struct{ Replace map[string]string }
+// replacements maps each path to the file that a build reads in its place, or to "" if it is to be absent.
+type replacements map[string]string
 
-func readOverlay(path string) (map[string]string, error) {
+// overlayFile is the format of go build -overlay.
+type overlayFile struct{ Replace replacements }
+
+func readOverlay(path string) (replacements, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -30,12 +32,46 @@ func readOverlay(path string) (map[string]string, error) {
 	return file.Replace, nil
 }
 
+// readUsersOverlay makes the paths absolute. It leaves out the hooks that racerepro flags has added.
+func readUsersOverlay(path string, from paths) (replacements, error) {
+	written, err := readOverlay(path)
+	if err != nil {
+		return nil, err
+	}
+	replaced := replacements{}
+	for _, source := range slices.Sorted(maps.Keys(written)) {
+		replacement := written[source]
+		if filepath.Base(replacement) == storedName(source) {
+			continue
+		}
+		names, err := from.names(source)
+		if err == nil && replacement != "" {
+			replacement, err = from.file(replacement)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if _, twice := replaced[names[0]]; twice {
+			return nil, fmt.Errorf("it names %s twice", names[0])
+		}
+		for _, name := range names {
+			replaced[name] = replacement
+		}
+	}
+	return replaced, nil
+}
+
+// storedName is the name of racerepro's own replacement for the file at path.
+func storedName(path string) string {
+	return fmt.Sprintf("%.4x-%s", sha256.Sum256([]byte(path)), filepath.Base(path))
+}
+
 // writeOverlay stores contents in dir, and last of all an overlay of them and of others.
-func writeOverlay(dir string, contents map[string][]byte, others map[string]string) (string, error) {
-	file := overlayFile{Replace: map[string]string{}}
+func writeOverlay(dir string, contents map[string][]byte, others replacements) (string, error) {
+	file := overlayFile{Replace: replacements{}}
 	maps.Copy(file.Replace, others)
 	for path, content := range contents {
-		file.Replace[path] = filepath.Join(dir, fmt.Sprintf("%.4x-%s", sha256.Sum256([]byte(path)), filepath.Base(path)))
+		file.Replace[path] = filepath.Join(dir, storedName(path))
 		if err := files.WriteAtomic(file.Replace[path], content); err != nil {
 			return "", err
 		}
@@ -48,9 +84,26 @@ func writeOverlay(dir string, contents map[string][]byte, others map[string]stri
 	return path, files.WriteAtomic(path, index)
 }
 
+// hooksAndUsers returns the overlay of the hooks alone, and its entries together with the user's.
+func (t *Toolchain) hooksAndUsers(ctx context.Context, s settings) (hooks string, all replacements, err error) {
+	if hooks, err = t.hooks(ctx, s); err != nil {
+		return "", nil, err
+	}
+	if all, err = readOverlay(hooks); err != nil {
+		return "", nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.replaced)) {
+		if _, hooked := all[path]; hooked {
+			return "", nil, fmt.Errorf("your -overlay replaces %s, which racerepro must replace for its hooks", path)
+		}
+		all[path] = s.replaced[path]
+	}
+	return hooks, all, nil
+}
+
 // hooks returns the overlay that holds the hooks, making it if the cache lacks any part. Processes
 // that do so at once write the same bytes, a whole file at a time, so they need no lock.
-func (t *Toolchain) hooks(ctx context.Context) (string, error) {
+func (t *Toolchain) hooks(ctx context.Context, s settings) (string, error) {
 	key, err := t.Key()
 	if err != nil {
 		return "", err
@@ -60,7 +113,8 @@ func (t *Toolchain) hooks(ctx context.Context) (string, error) {
 	if replaced, err := readOverlay(path); err == nil && len(replaced) > 0 && allExist(replaced) {
 		return path, nil
 	}
-	deps, err := t.run(ctx, "list", "-deps", "-overlay=", "testing")
+	s.flags = s.flags.Only("mod", "modfile") // all builds share the result
+	deps, err := t.list(ctx, s, "-deps", "testing")
 	if err != nil {
 		return "", err
 	}
@@ -74,56 +128,11 @@ func (t *Toolchain) hooks(ctx context.Context) (string, error) {
 	return path, nil
 }
 
-func allExist(replaced map[string]string) bool {
+func allExist(replaced replacements) bool {
 	for _, path := range replaced {
 		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 			return false
 		}
 	}
 	return true
-}
-
-// compilerFlags merges the user's -gcflags values with those that the hooks need.
-func compilerFlags(users []string) []string {
-	var everywhere string
-	var specific []string
-	for _, value := range users {
-		if strings.Contains(value, overlay.HookFlag) || slices.Contains(overlay.CompilerFlags(""), value) {
-			continue // from racerepro flags
-		}
-		if extra, all := strings.CutPrefix(value, "all="); all {
-			everywhere, specific = extra, nil
-		} else if value != "" {
-			specific = append(specific, value+" "+overlay.HookFlag)
-		}
-	}
-	values := overlay.CompilerFlags(everywhere)
-	values = slices.Insert(values, 1, specific...)
-	for i := range values {
-		values[i] = "-gcflags=" + values[i]
-	}
-	return values
-}
-
-// GoFlags returns a value of GOFLAGS under which go test builds hooked binaries.
-func (t *Toolchain) GoFlags(ctx context.Context) (string, error) {
-	path, err := t.hooks(ctx)
-	if err != nil {
-		return "", err
-	}
-	// go vet cannot enter the packages that exist only in the overlay.
-	flags := append([]string{"-overlay=" + path, "-vet=off"}, compilerFlags(flagValues(t.goflags, "gcflags"))...)
-	kept := slices.DeleteFunc(slices.Clone(t.goflags), func(flag string) bool {
-		name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
-		return name == "overlay" || name == "vet" || name == "gcflags"
-	})
-	flags = append(kept, flags...)
-	for i, flag := range flags {
-		if strings.Contains(flag, "'") && strings.Contains(flag, " ") {
-			flags[i] = `"` + flag + `"`
-		} else if strings.Contains(flag, " ") {
-			flags[i] = "'" + flag + "'"
-		}
-	}
-	return strings.Join(flags, " "), nil
 }

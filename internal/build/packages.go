@@ -21,6 +21,8 @@ type Package struct {
 	HasTests     bool
 	// Problem is why it cannot be loaded, if it cannot.
 	Problem string
+	// ListedIn is the folder in which the go command found it.
+	ListedIn string
 	// patterns name it to the go command.
 	patterns []string
 }
@@ -37,12 +39,16 @@ type listed struct {
 
 // Packages lists the packages that the patterns match.
 func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) ([]Package, error) {
-	args := append([]string{"list", "-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Module,Error"}, o.loadFlags()...)
-	out, err := t.run(ctx, append(append(args, "--"), patterns...)...)
+	s, err := t.settings(o)
 	if err != nil {
 		return nil, err
 	}
-	mainModules := t.mainModules(ctx, o)
+	args := []string{"-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Module,Error", "--"}
+	out, err := t.list(ctx, s, append(args, patterns...)...)
+	if err != nil {
+		return nil, err
+	}
+	mainModules := t.mainModules(ctx, s)
 	var packages []Package
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
 		var l listed
@@ -50,6 +56,7 @@ func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) 
 			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
 		}
 		p := Package{ImportPath: l.ImportPath, Dir: l.Dir, Root: l.Dir, HasTests: len(l.TestGoFiles)+len(l.XTestGoFiles) > 0}
+		p.ListedIn = t.Dir
 		if p.patterns = []string{l.ImportPath}; l.ImportPath == "command-line-arguments" {
 			p.patterns, p.InMainModule = patterns, true
 		}
@@ -69,8 +76,8 @@ func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) 
 }
 
 // mainModules returns the folders of the main module, or of a workspace's. Outside a module there are none.
-func (t *Toolchain) mainModules(ctx context.Context, o Options) []string {
-	out, err := t.run(ctx, append([]string{"list", "-m", "-f", "{{.Dir}}"}, o.loadFlags()...)...)
+func (t *Toolchain) mainModules(ctx context.Context, s settings) []string {
+	out, err := t.list(ctx, s, "-m", "-f", "{{.Dir}}")
 	if err != nil {
 		return nil
 	}

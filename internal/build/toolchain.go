@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/files"
+	"github.com/racerepro/racerepro/internal/goflags"
 	"github.com/racerepro/racerepro/runtime/overlay"
 )
 
@@ -31,7 +32,7 @@ type Toolchain struct {
 
 	command string
 	env     []string
-	goflags []string
+	goflags goflags.List
 	cache   string
 }
 
@@ -42,7 +43,8 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 		return nil, fmt.Errorf("racerepro needs the go command: %w", err)
 	}
 	t := &Toolchain{Dir: dir, command: command, env: env}
-	out, err := t.run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOMODCACHE", "GOFLAGS")
+	// GOFLAGS may hold flags of go env itself.
+	out, err := t.runWith(ctx, env, "env", "-json", "-changed=false", "-u=false", "-w=false", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOMODCACHE", "GOFLAGS")
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +53,10 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
 	}
 	t.Target = overlay.Target{Root: values["GOROOT"], Version: values["GOVERSION"], OS: values["GOOS"], Arch: values["GOARCH"]}
-	t.ModCache, t.goflags = values["GOMODCACHE"], splitQuoted(values["GOFLAGS"])
+	t.ModCache = values["GOMODCACHE"]
+	if t.goflags, err = goflags.Parse(values["GOFLAGS"]); err != nil {
+		return nil, err
+	}
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
@@ -78,12 +83,19 @@ func (t *Toolchain) relocate() error {
 // Source returns GOROOT/src as it appears in stack frames.
 func (t *Toolchain) Source() string { return filepath.ToSlash(filepath.Join(t.Root, "src")) }
 
-// run returns the go command's standard output. Its error holds the command's own message.
+// ownEnv returns the environment of racerepro's own go commands.
+func (t *Toolchain) ownEnv() []string { return append(slices.Clone(t.env), blankGoFlags, "PWD="+t.Dir) }
+
 func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
+	return t.runWith(ctx, t.ownEnv(), args...)
+}
+
+// runWith returns the go command's standard output. Its error holds the command's own message.
+func (t *Toolchain) runWith(ctx context.Context, env []string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, t.command, args...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = t.Dir, &stderr, time.Second
-	cmd.Env = append(slices.Clone(t.env), "PWD="+t.Dir)
+	cmd.Env = append(slices.Clone(env), "PWD="+t.Dir)
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:
@@ -94,43 +106,6 @@ func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, fmt.Errorf("go %s: %w %s", args[0], err, bytes.TrimSpace(out))
 	}
 	return out, nil
-}
-
-// splitQuoted splits a value of GOFLAGS, in which a whole field may be quoted.
-func splitQuoted(s string) []string {
-	var fields []string
-	for s = strings.TrimSpace(s); s != ""; s = strings.TrimSpace(s) {
-		end := " "
-		if s[0] == '\'' || s[0] == '"' {
-			end, s = s[:1], s[1:]
-		}
-		var field string
-		field, s, _ = strings.Cut(s, end)
-		fields = append(fields, field)
-	}
-	return fields
-}
-
-// flagValues returns the values that flags give to the named one.
-func flagValues(flags []string, name string) []string {
-	var values []string
-	for _, flag := range flags {
-		if key, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); key == name {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
-// Inherit returns o with the -race and -tags of GOFLAGS, so that recordings can name them.
-func (t *Toolchain) Inherit(o Options) Options {
-	if race := flagValues(t.goflags, "race"); len(race) > 0 && race[len(race)-1] != "false" {
-		o.Race = true
-	}
-	if tags := flagValues(t.goflags, "tags"); len(tags) > 0 && o.Tags == "" {
-		o.Tags = tags[len(tags)-1]
-	}
-	return o
 }
 
 // TestEnv returns the environment that go test gives a test binary.

@@ -28,6 +28,8 @@ type Terms struct {
 	Parallel    int
 	// SkipFind ends a test, as skipped, at its first call of sched.Find.
 	SkipFind bool
+	// Verbose says that the user gave -v.
+	Verbose bool
 
 	dir   string
 	calls atomic.Int64

@@ -10,14 +10,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/racerepro/racerepro/internal/goflags"
 )
 
 // coverFlags makes the twin count the same statements, so that its counters add to this process's.
-func coverFlags(ctx context.Context, executable, scratch string) ([]string, error) {
+func coverFlags(ctx context.Context, executable, scratch string) (goflags.List, error) {
 	if testing.CoverMode() == "" {
 		return nil, nil
 	}
-	flags := []string{"-cover", "-covermode=" + testing.CoverMode()}
+	flags := goflags.List{{Name: "cover", Value: "true"}, {Name: "covermode", Value: testing.CoverMode()}}
 	// The go command leaves this file when -coverpkg is given.
 	if dir := testFlag("gocoverdir"); dir != "" {
 		if _, err := os.Stat(filepath.Join(dir, "metafiles.txt")); err != nil {
@@ -29,7 +31,7 @@ func coverFlags(ctx context.Context, executable, scratch string) ([]string, erro
 		return nil, fmt.Errorf("cannot tell which packages -coverpkg names; build with GOFLAGS=$(racerepro flags): %w", err)
 	}
 	if len(packages) > 0 {
-		flags = append(flags, "-coverpkg="+strings.Join(packages, ","))
+		flags = append(flags, goflags.Flag{Name: "coverpkg", Value: strings.Join(packages, ",")})
 	}
 	return flags, nil
 }

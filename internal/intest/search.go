@@ -44,7 +44,7 @@ func (c *call) run(lead pipeline.Lead) (*pipeline.Result, error) {
 		return nil, fmt.Errorf("cannot control this test: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(t.Scratch) }() // nothing depends on it
-	subject := t.Subject(c.t.Name(), selection())
+	subject := t.Subject(c.t.Name(), c.selection())
 	subject.N, subject.Earlier = c.n, calls.earlier(c.t)
 	if slots().Acquire(ctx) != nil {
 		return nil, errDeadline

@@ -4,10 +4,7 @@ package intest
 
 import (
 	"flag"
-	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -17,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/goflags"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/overlay"
 )
@@ -24,12 +22,19 @@ import (
 type self struct {
 	importPath string
 	options    build.Options
+	// typed holds the flags that shape the binary, from the command line of go test.
+	typed goflags.List
 	// hookedAtomics says that it was built with all of racerepro's compiler flags, and with whole paths.
 	hookedAtomics bool
 }
 
 var describeSelf = sync.OnceValue(func() (s self) {
 	s.importPath = "."
+	command, found := findGoTest()
+	s.options.Origin = command.dir
+	s.options.OriginLost = !found
+	s.typed = build.Shaping(command.flags)
+	s.options.Flags = s.typed
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return s
@@ -50,58 +55,44 @@ var describeSelf = sync.OnceValue(func() (s self) {
 			s.hookedAtomics = slices.Contains(overlay.CompilerFlags(""), setting.Value) || strings.Contains(setting.Value, overlay.HookFlag)
 			fallthrough
 		case "-ldflags", "-asmflags", "-msan", "-asan":
-			s.options.Flags = append(s.options.Flags, setting.Key+"="+setting.Value)
+			// Build information has only the last of each, so it is second best.
+			if !found {
+				s.options.Flags = append(s.options.Flags, goflags.Flag{Name: setting.Key[1:], Value: setting.Value})
+			}
 		}
 	}
 	s.hookedAtomics = s.hookedAtomics && !trimmed
-	s.options.Flags = append(s.options.Flags, parentFlags()...)
 	return s
 })
 
-// parentFlags returns the flags that build information leaves out, if the parent is a go command
-// whose arguments can be read.
-func parentFlags() []string {
-	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
-	line, err := os.ReadFile(parent + "cmdline")
-	words := strings.Split(string(line), "\x00")
-	if err != nil || filepath.Base(words[0]) != "go" || !slices.Contains(words, "test") {
-		return nil
-	}
-	dir, _ := os.Readlink(parent + "cwd") // without it, a relative path fails the build and is named
-	var flags []string
-	for i := 1; i+1 < len(words) && strings.TrimLeft(words[i], "-") != "args"; i++ {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(words[i], "-"), "=")
-		if !strings.HasPrefix(words[i], "-") || !slices.Contains([]string{"mod", "modfile", "overlay", "ldflags"}, name) {
-			continue
-		}
-		if !hasValue {
-			i++
-			value = words[i]
-		}
-		if (name == "modfile" || name == "overlay") && value != "" && !filepath.IsAbs(value) {
-			value = filepath.Join(dir, value)
-		}
-		flags = append(flags, "-"+name+"="+value)
-	}
-	return flags
-}
-
 // withoutToolchain describes a hooked binary that runs away from its source, by the paths compiled into it.
 func withoutToolchain(s self, executable string) *target.Target {
-	pc := reflect.ValueOf(testing.Short).Pointer()
-	testingFile, _ := runtime.FuncForPC(pc).FileLine(pc)
-	t := &target.Target{Binary: executable, Source: path.Dir(path.Dir(testingFile)), Race: s.options.Race, Tags: s.options.Tags}
+	t := &target.Target{Binary: executable, Source: compiledGoSource(), Race: s.options.Race, Tags: s.options.Tags}
 	t.ImportPath, t.Dir, t.InMainModule = s.importPath, started.dir, true
-	for skip := 0; t.Roots == nil; skip++ {
-		_, file, _, ok := runtime.Caller(skip)
-		if !ok {
-			break
-		}
-		if strings.HasSuffix(file, "_test.go") {
-			t.Roots = []string{moduleRoot(path.Dir(file), s.importPath)}
-		}
+	if dir := compiledTestDir(); dir != "" {
+		t.Roots = []string{moduleRoot(dir, s.importPath)}
 	}
 	return t
+}
+
+// compiledGoSource returns where GOROOT/src was when this binary was compiled.
+func compiledGoSource() string {
+	pc := reflect.ValueOf(testing.Short).Pointer()
+	testingFile, _ := runtime.FuncForPC(pc).FileLine(pc)
+	return path.Dir(path.Dir(testingFile))
+}
+
+// compiledTestDir returns where the calling test was then, or "" if no test is calling.
+func compiledTestDir() string {
+	for skip := 0; ; skip++ {
+		_, file, _, ok := runtime.Caller(skip)
+		if !ok {
+			return ""
+		}
+		if strings.HasSuffix(file, "_test.go") {
+			return path.Dir(file)
+		}
+	}
 }
 
 func moduleRoot(packageDir, importPath string) string {

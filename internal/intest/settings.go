@@ -91,8 +91,12 @@ func testFlag(name string) string {
 	return ""
 }
 
-func selection() target.Selection {
-	return target.Selection{Run: testFlag("run"), Skip: testFlag("skip"), Short: testing.Short(), Verbose: testing.Verbose()}
+func (c *call) selection() target.Selection {
+	s := target.Selection{Run: testFlag("run"), Skip: testFlag("skip"), Short: testing.Short(), Verbose: testing.Verbose()}
+	if c.terms != nil {
+		s.Verbose = c.terms.Verbose // the command line always gives this process -v, to read its output
+	}
+	return s
 }
 
 // rerun returns the go test command for this test alone.
@@ -104,9 +108,23 @@ func (c *call) rerun() string {
 	if self.options.Tags != "" {
 		words = append(words, "-tags", self.options.Tags)
 	}
+	if testing.Short() {
+		words = append(words, "-short")
+	}
+	words = append(words, self.typed.Words()...)
 	command := report.Command(append(words, "-run", target.Exactly(c.t.Name()), self.importPath)...)
 	if mem, _ := wantsMem(); mem { // a bad value has stopped the test by now
 		return "RACEREPRO_MEM=1 " + command
 	}
 	return command
+}
+
+// replayAdvice names the flags of go test that choose the code, since racerepro replay takes none of them.
+func replayAdvice() string {
+	self := describeSelf()
+	flags, err := self.typed.Only("mod", "modfile", "overlay").Join()
+	if flags == "" || err != nil {
+		return ""
+	}
+	return fmt.Sprintf("to replay it, run racerepro in %s with GOFLAGS=%s", report.Command(self.options.Origin), report.Command(flags))
 }

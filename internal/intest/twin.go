@@ -3,6 +3,7 @@ package intest
 // Getting a hooked binary of the running test.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 	}
 	built, ok := twins.built[withMem]
 	if !ok {
-		if built.target, built.err = buildTwin(ctx, withMem, c.terms == nil); ctx.Err() != nil {
+		if built.target, built.err = buildTwin(ctx, withMem, c.terms); ctx.Err() != nil {
 			built.err = errors.New("the deadline of go test -timeout came before the hooked build was done")
 		}
 		twins.built[withMem] = built
@@ -93,14 +94,18 @@ func (c *call) sharedTarget(ctx context.Context) (*target.Target, error) {
 }
 
 // buildTwin returns the running binary if that has the hooks and may serve.
-func buildTwin(ctx context.Context, withMem, mayServe bool) (*target.Target, error) {
+func buildTwin(ctx context.Context, withMem bool, terms *handover.Terms) (*target.Target, error) {
 	self := describeSelf()
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	o, usable := self.options, mayServe && bridge.Hooked && self.hookedAtomics && !withMem
+	o, usable := self.options, terms == nil && bridge.Hooked && self.hookedAtomics && !withMem
 	o.Mem, o.Instrument = withMem, mem.Instrument
+	if terms != nil {
+		o.Origin = terms.Target.ListedIn
+		o.OriginLost = false
+	}
 	toolchain, p, err := findPackage(ctx, o, self.importPath)
 	var t *target.Target
 	switch {
@@ -111,6 +116,11 @@ func buildTwin(ctx context.Context, withMem, mayServe bool) (*target.Target, err
 	case usable:
 		t = target.New(toolchain, o, p, executable, "")
 	default:
+		if o.OriginLost {
+			if err := checkProvenance(ctx, toolchain, o, p, executable); err != nil {
+				return nil, err
+			}
+		}
 		home, err := twinFolder(executable)
 		if err != nil {
 			return nil, err
@@ -129,9 +139,14 @@ func buildTwin(ctx context.Context, withMem, mayServe bool) (*target.Target, err
 	return t, nil
 }
 
-// findPackage goes by the import path, since a compiled test may run in any folder of its module.
+// findPackage goes by the import path, since a compiled test may run in any folder of its module. It
+// asks where go test ran, if it can: the package's own folder may belong to another main module.
 func findPackage(ctx context.Context, o build.Options, importPath string) (*build.Toolchain, build.Package, error) {
-	toolchain, err := build.Find(ctx, started.dir, started.env)
+	dir := cmp.Or(o.Origin, started.dir)
+	if importPath == "." {
+		dir = started.dir
+	}
+	toolchain, err := build.Find(ctx, dir, started.env)
 	if err != nil {
 		return nil, build.Package{}, err
 	}
@@ -148,8 +163,8 @@ func findPackage(ctx context.Context, o build.Options, importPath string) (*buil
 // twinFolder returns a place for a binary that nothing here can remove when the process ends. The
 // go command removes its own folder; in the cache, a later process does.
 func twinFolder(executable string) (string, error) {
-	if dir := filepath.Dir(executable); strings.HasPrefix(filepath.Base(filepath.Dir(dir)), "go-build") {
-		return dir, nil
+	if inGoWorkFolder(executable) {
+		return filepath.Dir(executable), nil
 	}
 	cache, err := files.CacheDir()
 	if err != nil {

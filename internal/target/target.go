@@ -55,7 +55,6 @@ func New(t *build.Toolchain, o build.Options, p build.Package, binary, scratch s
 
 // Build compiles p's tests below scratch.
 func Build(ctx context.Context, t *build.Toolchain, o build.Options, p build.Package, scratch string) (*Target, error) {
-	o = t.Inherit(o)
 	binary, err := t.Build(ctx, o, p, scratch)
 	if err != nil {
 		return nil, err

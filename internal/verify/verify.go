@@ -98,6 +98,7 @@ func (v *verifier) openBase(ctx context.Context, o suite.Options) (err error) {
 	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
 		o.Env = append(o.Env, "GOWORK="+v.checkout.path(work))
 	}
+	o.Build.Mirror = v.checkout.path
 	status := o.Status
 	o.Status = func(activity, text string) {
 		if text != "" {

@@ -20,7 +20,7 @@ import (
 type Request struct {
 	Go         string   // path of the go command
 	Dir        string   // where it runs
-	Env        []string // its full environment
+	Env        []string // its full environment, whose GOFLAGS has no -overlay
 	BuildFlags []string
 	Patterns   []string
 }
@@ -39,7 +39,7 @@ func Instrument(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	overlay, err := program.ReadOverlay(r.Dir, r.Env, r.BuildFlags)
+	overlay, err := program.ReadOverlay(r.Dir, r.BuildFlags)
 	if err != nil {
 		return Result{}, err
 	}

@@ -23,7 +23,7 @@ func Instrument(ctx context.Context, r mem.Request) (mem.Result, error) {
 	if err != nil {
 		return mem.Result{}, err
 	}
-	overlay, err := program.ReadOverlay(r.Dir, r.Env, r.BuildFlags)
+	overlay, err := program.ReadOverlay(r.Dir, r.BuildFlags)
 	if err != nil {
 		return mem.Result{}, err
 	}

@@ -12,15 +12,8 @@ import (
 // An Overlay maps source files to the files that the build reads in their place.
 type Overlay map[string]string
 
-// ReadOverlay reads the file that -overlay names in the build flags or in GOFLAGS, if any.
-func ReadOverlay(dir string, env, buildFlags []string) (Overlay, error) {
-	var flags []string
-	for _, setting := range env {
-		if value, ok := strings.CutPrefix(setting, "GOFLAGS="); ok {
-			flags = strings.Fields(value)
-		}
-	}
-	flags = append(flags, buildFlags...)
+// ReadOverlay reads the file that -overlay names in the build flags, if any.
+func ReadOverlay(dir string, flags []string) (Overlay, error) {
 	var path string
 	for i, flag := range flags {
 		name, value, joined := strings.Cut(flag, "=")
