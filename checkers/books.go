@@ -40,13 +40,27 @@ func (b *books) quietly(f func()) {
 // auditAtEnd reports the problem that audit returns, if any, once the test is over.
 func (b *books) auditAtEnd(audit func() (problem string)) {
 	b.t.Helper()
+	b.judgeAtEnd(func() (problem, doubt string) { return audit(), "" })
+}
+
+// judgeAtEnd is auditAtEnd for an audit that may have no answer, and then says why.
+func (b *books) judgeAtEnd(audit func() (problem, doubt string)) {
+	b.t.Helper()
 	b.t.Cleanup(func() {
-		var problem string
-		b.update(func() { problem = audit() })
+		var problem, doubt string
+		b.update(func() { problem, doubt = audit() })
 		// A test that gave up half way leaves loose ends that are no news.
-		if problem != "" && !b.t.Failed() && !b.t.Skipped() {
-			b.t.Helper()
+		if problem == "" && doubt == "" || b.t.Failed() || b.t.Skipped() {
+			return
+		}
+		b.t.Helper()
+		switch {
+		case problem != "":
 			b.t.Error(problem)
+		case bridge.InRun():
+			bridge.Undecided(doubt)
+		default:
+			b.t.Log(doubt)
 		}
 	})
 }

@@ -9,6 +9,7 @@
 //   - [Pairing]: each call gets one result, after the call.
 //   - [LockOrder]: locks are taken in a declared order.
 //   - [Register], [Map], [Queue], and [History] for a [Model] of your own: operations are linearizable.
+//     A history that is too hard to check is unknown, which is neither a pass nor a failure.
 //
 // What can be judged only at the end is judged in t.Cleanup, so wait for your goroutines before the
 // body returns. The zero value of a checker is not usable.

@@ -68,6 +68,9 @@ func (r *recorder) Error(args ...any) {
 	r.failures = append(r.failures, fmt.Sprint(args...))
 }
 
+// Log counts too, so that no test mistakes unknown for a pass.
+func (r *recorder) Log(args ...any) { r.Error("log: " + fmt.Sprint(args...)) }
+
 // failuresOf runs body and its cleanups the plain way.
 func failuresOf(body func(testing.TB)) []string {
 	var r recorder

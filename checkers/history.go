@@ -1,6 +1,7 @@
 package checkers
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,9 +26,16 @@ type Model[S, I any, O comparable] struct {
 
 // History checks that operations are linearizable: that a [Model] gives the same outputs if each
 // takes effect at some instant between its beginning and its end.
+//
+// That can take more orders than anyone could try, so the check has a budget. It is counted in calls
+// of the model, and is the same on every machine. Past it the answer is unknown, which fails no test:
+// racerepro test calls the test inconclusive, and go test has it in the log. Fewer operations that
+// overlap, or an Equal in the model, bring an answer within reach.
 type History[I any, O comparable] struct {
-	books        books
-	linearizable func([]operation[I, O]) bool
+	books  books
+	decide func([]operation[I, O], precedence[I, O], *work) verdict
+	// simplify returns an easier history with the same verdict, and what is known of its order, if anything.
+	simplify func([]operation[I, O]) ([]operation[I, O], precedence[I, O])
 	// describe words an operation, and related says whether two can affect each other.
 	describe func(*valuePrinter, operation[I, O]) (call, output string)
 	related  func(a, b I) bool
@@ -44,7 +52,7 @@ type operation[I any, O comparable] struct {
 	began, ended int64
 }
 
-// never is when a pending operation ends. It can then be placed last, as if it had no effect.
+// never is when a pending operation ends. It may take effect at any time, or not at all.
 const never = math.MaxInt64
 
 func (op operation[I, O]) pending() bool { return op.ended == never }
@@ -56,10 +64,11 @@ func NewHistory[S, I any, O comparable](t testing.TB, model Model[S, I, O]) *His
 		panic("checkers.NewHistory: the model has no Step")
 	}
 	h := &History[I, O]{
-		books: books{t: t}, linearizable: model.linearizable,
+		books: books{t: t}, decide: model.decide,
+		simplify: func(all []operation[I, O]) ([]operation[I, O], precedence[I, O]) { return all, nil },
 		describe: describePlainly[I, O], related: func(_, _ I) bool { return true },
 	}
-	h.books.auditAtEnd(h.audit)
+	h.books.judgeAtEnd(h.audit)
 	return h
 }
 
@@ -91,7 +100,8 @@ func (h *History[I, O]) begin(input I, w witness) (end func(output O)) {
 	}
 }
 
-func (h *History[I, O]) audit() string {
+func (h *History[I, O]) audit() (problem, doubt string) {
+	spare := reserve
 	for rest := h.operations; len(rest) > 0; {
 		var group, others []operation[I, O]
 		for i, op := range rest {
@@ -101,19 +111,33 @@ func (h *History[I, O]) audit() string {
 				others = append(others, op)
 			}
 		}
-		if !h.linearizable(group) {
-			return h.explain(group)
+		switch h.check(group, &spare) {
+		case notLinearizable:
+			return h.explain(group), ""
+		case unknown:
+			doubt = cmp.Or(doubt, "linearizability is unknown: the history that begins at "+group[0].line()+
+				" has too many possible orders to try; let fewer operations overlap")
 		}
 		rest = others
 	}
-	return ""
+	return "", doubt
 }
 
-// explain tells the history up to the first output that no order can account for.
+func (h *History[I, O]) check(operations []operation[I, O], spare *work) verdict {
+	operations, forced := h.simplify(operations)
+	return h.decide(operations, forced, spare)
+}
+
+// explain tells the history up to the first output that no order is known to account for.
 func (h *History[I, O]) explain(operations []operation[I, O]) string {
-	broken := int64(sort.Search(int(h.clock), func(time int) bool { return !h.linearizable(asOf(int64(time), operations)) }))
-	operations = asOf(broken, operations)
-	culprit := operations[slices.IndexFunc(operations, func(op operation[I, O]) bool { return op.ended == broken })]
+	completed := slices.DeleteFunc(slices.Clone(operations), operation[I, O].pending)
+	slices.SortFunc(completed, func(a, b operation[I, O]) int { return cmp.Compare(a.ended, b.ended) })
+	spare := reserve
+	// The whole history needs no second check.
+	culprit := completed[sort.Search(len(completed)-1, func(i int) bool {
+		return h.check(asOf(completed[i].ended, operations), &spare) == notLinearizable
+	})]
+	operations = asOf(culprit.ended, operations)
 
 	var text strings.Builder
 	var values valuePrinter

@@ -20,6 +20,9 @@ func NewMap[K, V comparable](t testing.TB) *Map[K, V] {
 	h := NewHistory(t, Model[answer[V], mapInput[K, V], answer[V]]{Step: stepKey[K, V]})
 	h.describe = describeMap[K, V]
 	h.related = func(a, b mapInput[K, V]) bool { return a.key == b.key }
+	h.simplify = func(all []mapOperation[K, V]) ([]mapOperation[K, V], precedence[mapInput[K, V], answer[V]]) {
+		return simplifyKey(all), nil
+	}
 	return &Map[K, V]{h}
 }
 
@@ -57,6 +60,25 @@ func stepKey[K, V comparable](entry answer[V], in mapInput[K, V]) (next, output 
 		return answer[V]{in.value, true}, answer[V]{in.value, false}
 	}
 	return entry, entry
+}
+
+type mapOperation[K, V comparable] = operation[mapInput[K, V], answer[V]]
+
+func simplifyKey[K, V comparable](all []mapOperation[K, V]) []mapOperation[K, V] {
+	all = pinLifetimes(all, accessKey[K, V])
+	return mergeUnseen(all, outputsOf(all), func(in *mapInput[K, V]) *V { return &in.value })
+}
+
+func accessKey[K, V comparable](op operation[mapInput[K, V], answer[V]]) (V, access) {
+	switch {
+	case op.input.verb == store:
+		return op.input.value, writes
+	case !op.pending() && op.output.ok:
+		return op.output.value, reads
+	case op.input.verb == loadOrStore:
+		return op.input.value, mayWrite
+	}
+	return op.input.value, untouched
 }
 
 func describeMap[K, V comparable](values *valuePrinter, op operation[mapInput[K, V], answer[V]]) (call, output string) {

@@ -1,6 +1,9 @@
 package checkers
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // Register is a [History] of one variable. Each method is like [History.Begin].
 type Register[V comparable] struct {
@@ -17,6 +20,9 @@ func NewRegister[V comparable](t testing.TB, initial V) *Register[V] {
 	t.Helper()
 	h := NewHistory(t, Model[V, registerInput[V], answer[V]]{Init: initial, Step: stepRegister[V]})
 	h.describe = describeRegister[V]
+	h.simplify = func(all []registerOperation[V]) ([]registerOperation[V], precedence[registerInput[V], answer[V]]) {
+		return simplifyRegister(all, initial), nil
+	}
 	return &Register[V]{h}
 }
 
@@ -48,6 +54,35 @@ func stepRegister[V comparable](held V, in registerInput[V]) (V, answer[V]) {
 		return in.value, answer[V]{ok: true}
 	}
 	return held, answer[V]{}
+}
+
+type registerOperation[V comparable] = operation[registerInput[V], answer[V]]
+
+func simplifyRegister[V comparable](all []registerOperation[V], initial V) []registerOperation[V] {
+	// A swap that failed has read a value, and does not say which.
+	failedSwap := func(op operation[registerInput[V], answer[V]]) bool {
+		return op.input.verb == compareAndSwap && !op.pending() && !op.output.ok
+	}
+	if !slices.ContainsFunc(all, failedSwap) {
+		all = pinLifetimes(all, func(op operation[registerInput[V], answer[V]]) (V, access) { return accessRegister(op, initial) })
+	}
+	seen := outputsOf(all)
+	for _, op := range all {
+		seen.add(op.input.old)
+	}
+	return mergeUnseen(all, seen, func(in *registerInput[V]) *V { return &in.value })
+}
+
+func accessRegister[V comparable](op operation[registerInput[V], answer[V]], initial V) (V, access) {
+	switch {
+	case op.input.verb == store:
+		return op.input.value, writes
+	case op.input.verb == compareAndSwap:
+		return op.input.value, mayWrite
+	case op.pending() || !canCompare(initial) || op.output.value == initial:
+		return initial, untouched
+	}
+	return op.output.value, reads
 }
 
 func describeRegister[V comparable](values *valuePrinter, op operation[registerInput[V], answer[V]]) (call, output string) {

@@ -46,7 +46,8 @@ import (
 // The failing schedule is shrunk and saved under testdata/racerepro, from where it runs first on every
 // later call. Only that run's logs are shown. The search stops well before t.Deadline.
 //
-// Passing means that no failure was found. It means more only with [Exhaustive].
+// Passing means that no failure was found. It means more only with [Exhaustive]. If a history of
+// package checkers was too hard to check, the test passes, and says that it is inconclusive.
 func Explore(t *testing.T, body func(t *testing.T), options ...Option) {
 	t.Helper()
 	intest.Explore(t, func(t *testing.T, _ []byte) { body(t) }, pipeline.Explore, collect(options))

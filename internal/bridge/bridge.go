@@ -28,6 +28,9 @@ var Hooked = API.InRun != nil
 // InRun reports whether the calling goroutine belongs to a controlled run.
 func InRun() bool { return Hooked && API.InRun() }
 
+// Undecided tells the search why a checker cannot judge this run. Call it only if InRun.
+func Undecided(why string) { API.Observe(wire.UndecidedPrefix + why) }
+
 // Serve is the nth call of package sched in t. It returns one of the roles of package wire.
 func Serve(t *testing.T, n int, body func(t *testing.T, input []byte)) (role, earlier string) {
 	if hooked, ok := testing.TB(t).(hookedT); ok {

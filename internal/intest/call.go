@@ -59,6 +59,8 @@ func Explore(t *testing.T, body Body, lead pipeline.Lead, o Options) {
 	c.answer(r, err)
 	text := c.describe(r)
 	switch {
+	case r.Undecided:
+		c.remark(text)
 	case r.Verdict == report.Fail || r.Verdict == report.Inconclusive:
 		t.Error(text)
 	case r.Verdict == report.Skip:
@@ -85,10 +87,14 @@ func Find(t *testing.T, body Body, o Options) (result Result) {
 		t.SkipNow()
 	}
 	r, observed, err := c.search(pipeline.Explore)
+	if r.Undecided {
+		c.remark(c.describe(r))
+		r.Notes = append(r.Notes, r.Message) // the command line shows no verdict of Find
+	}
 	c.answer(r, err)
 	if err != nil {
 		t.Fatal("racerepro:", err)
-	} else if r.Verdict == report.Inconclusive && !r.Unanswered {
+	} else if r.Verdict == report.Inconclusive && !r.Unanswered && !r.Undecided {
 		t.Fatal(c.describe(r))
 	}
 	result = Result{Runs: r.TotalRuns, Exhaustive: r.Exhaustive, Observed: observed, Failed: r.Verdict == report.Fail}
@@ -148,6 +154,15 @@ func (c *call) answer(r *report.Result, problem error) {
 	}
 }
 
+// remark is for what fails no test, and yet must be seen. The log of a test that passes shows only under -v.
+func (c *call) remark(text string) {
+	c.t.Helper()
+	c.t.Log(text)
+	if !testing.Verbose() {
+		_, _ = fmt.Fprintf(os.Stderr, "%s: %s\n", c.t.Name(), text) // the log has it too
+	}
+}
+
 // describe returns the text for the test's log.
 func (c *call) describe(r *report.Result) string {
 	var text strings.Builder
@@ -155,6 +170,8 @@ func (c *call) describe(r *report.Result) string {
 	switch {
 	case r.Verdict == report.Inconclusive && r.Unanswered:
 		printer.Line("racerepro: %s: raise sched.Runs or sched.Time, or make the test smaller", r.Message)
+	case r.Undecided:
+		printer.Line("racerepro: inconclusive: %s", r.Message)
 	case r.Verdict == report.Inconclusive:
 		printer.Line("racerepro cannot explore this body: %s", r.Message)
 	case len(r.Findings) == 0:
@@ -175,6 +192,9 @@ func (c *call) describe(r *report.Result) string {
 	}
 	if r.Verdict == report.Fail {
 		printer.Line("    RACEREPRO_SEED=%d %s", c.seed, c.rerun())
+		if advice := replayAdvice(); advice != "" {
+			printer.Line("note: %s", advice)
+		}
 	}
 	for _, note := range r.Notes {
 		printer.Line("note: %s", note)

@@ -31,6 +31,8 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 		row.Verdict, row.Message = report.Inconclusive, "interrupted after "+report.Count(o.Runs, "run")
 	case o.OutOfBudget:
 		row.Verdict, row.Message, row.Unanswered = report.Inconclusive, o.Uncovered+", after "+report.Count(o.Runs, "run"), true
+	case o.Undecided != "":
+		row.Verdict, row.Message, row.Undecided = report.Inconclusive, o.Undecided, true
 	case len(cases) > 0:
 		row.Verdict = report.Warn
 	case o.Skipped:

@@ -56,6 +56,8 @@ type Outcome struct {
 	// Cases holds the distinct findings, the gravest first.
 	Cases    []*triage.Case
 	Observed []string
+	// Undecided says why a checker could not judge some run.
+	Undecided string
 	// Hits counts the runs that had each finding, by key, under Config.Count. There are then no Cases.
 	Hits map[string]int
 	// Interrupted says that the context ended the search.
@@ -97,9 +99,10 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 	l := newLedger(ctx, triage.New(s.runner, &config.Config), config)
 	result, err := search.Run(ctx, s.runner, config.Config, l)
 	o := &Outcome{
-		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Observed: l.observations(), Hits: l.hits,
+		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Hits: l.hits,
 		Isolated: s.runner.Isolated(),
 	}
+	o.Observe(l.observations())
 	// A call of package sched has no plain run to compare with.
 	if err == nil && !l.passed && !config.Rough && !s.inCall {
 		err = withdrawArtefact(ctx, l.triage, o)

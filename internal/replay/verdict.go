@@ -76,6 +76,7 @@ func (replay *Replay) lead(ctx context.Context, s *pipeline.Session, e *expectat
 		replay.Run, replay.Finding = run, e.recurrence(run)
 	}
 	o.Elapsed = time.Since(began)
+	o.Observe(replay.Run.Observed)
 	replay.compare(o, e)
 	return o, nil
 }

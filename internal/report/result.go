@@ -46,6 +46,8 @@ type Result struct {
 	Logs []string `json:"logs,omitempty"`
 	// Unanswered says that an exhaustive search ran out of budget.
 	Unanswered bool `json:"unanswered,omitempty"`
+	// Undecided says that the verdict is inconclusive only because a checker ran out of budget.
+	Undecided bool `json:"undecided,omitempty"`
 
 	// Evidence and Base come from verify. Base is nil if the test did not fail there.
 	Evidence string `json:"evidence,omitempty"`

@@ -20,6 +20,7 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*rep
 	o.Status(t.ImportPath, subject.Test+": exploring through package sched")
 	defer o.Status(t.ImportPath, "")
 	terms := &handover.Terms{Target: t, Overrides: o.Overrides, DefaultSeed: o.DefaultSeed, Output: o.Output, Parallel: o.Parallel, SkipFind: o.IgnoreFind}
+	terms.Verbose = o.Verbose
 	env, err := terms.Offer()
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*rep
 		r.Verdict, r.Message = report.Inconclusive, "interrupted"
 	case o.IgnoreFind && len(calls) == 0, run.Skipped:
 		r.Skipped()
-	case !run.Passed && !o.IgnoreFind && problems == nil && r.Verdict != report.Inconclusive:
+	case !run.Passed && !o.IgnoreFind && problems == nil && (r.Verdict != report.Inconclusive || r.Undecided):
 		p.Pipeline.FailPlainly(r, run, leader.Deadline)
 	}
 	return r, errors.Join(problems, runErr)
@@ -75,6 +76,7 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 				r.Lead(c.Findings[0])
 			}
 			r.Verdict, r.Message, r.Unanswered = c.Verdict, c.Message, c.Unanswered
+			r.Undecided = c.Undecided
 		default:
 			r.Findings = append(r.Findings, c.Findings...)
 		}

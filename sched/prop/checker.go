@@ -62,6 +62,7 @@ func (c *checker) check() (*pipeline.Outcome, error) {
 			return found, err
 		}
 		c.total.Notes = append(c.total.Notes, found.Notes...)
+		c.total.Undecided = cmp.Or(c.total.Undecided, found.Undecided)
 	}
 	c.ends = time.Now().Add(c.budget)
 	done := make(chan struct{})
@@ -99,6 +100,7 @@ func (c *checker) confirm(input []byte, first []model.Known) (*pipeline.Outcome,
 		f.Effort = c.total.Effort
 	}
 	found.Effort, found.Exhaustive, found.Notes = c.total.Effort, false, append(c.total.Notes, found.Notes...)
+	found.Undecided = cmp.Or(c.total.Undecided, found.Undecided)
 	return found, nil
 }
 
@@ -168,6 +170,7 @@ func (c *checker) account(input []byte, found *pipeline.Outcome, fails bool) {
 	if len(found.Cases) > 0 && !fails && c.warned == nil {
 		c.warned = input
 	}
+	t.Undecided = cmp.Or(t.Undecided, found.Undecided)
 	if found.OutOfBudget {
 		t.Uncovered = "for some inputs, " + found.Uncovered
 	}
