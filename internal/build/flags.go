@@ -40,11 +40,14 @@ func GoFlags(ctx context.Context, dir string, env []string) (goflags.List, error
 	if err != nil {
 		return nil, err
 	}
-	if len(t.goflags) > 0 {
-		// Unlike go env, this refuses a flag that no go command has, as go test would.
-		if _, err := t.runWith(ctx, t.env, "version"); err != nil {
-			return nil, err
-		}
+	// Unlike go env, go version refuses a flag that no go command has, as go test would. Its own
+	// flags are left out, since it has other values for them: it would refuse -v=test2json.
+	others, err := t.goflags.Without("json", "m", "v").Join()
+	if err == nil && others != "" {
+		_, err = t.runWith(ctx, append(slices.Clone(t.env), "GOFLAGS="+others), "version")
+	}
+	if err != nil {
+		return nil, err
 	}
 	return t.goflags, nil
 }
