@@ -53,15 +53,20 @@ func (b knownBug) options() build.Options {
 	return build.Options{Mem: strings.Contains(b.dir, "/plain-")}
 }
 
-// knownBugs returns the bugs in the given modules, each of which has a TestBuggy and a TestFixed.
-func knownBugs(t testing.TB, modules ...string) []knownBug {
-	file, err := os.Open("testdata/expected.tsv")
+func readTable(t testing.TB, path string) [][]string {
+	file, err := os.Open(path)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, file.Close()) }()
 	reader := csv.NewReader(file)
 	reader.Comma = '\t'
 	rows, err := reader.ReadAll()
 	require.NoError(t, err)
+	return rows
+}
+
+// knownBugs returns the bugs in the given modules, each of which has a TestBuggy and a TestFixed.
+func knownBugs(t testing.TB, modules ...string) []knownBug {
+	rows := readTable(t, "testdata/expected.tsv")
 	var bugs []knownBug
 	for _, module := range modules {
 		for _, row := range rows {

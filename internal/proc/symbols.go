@@ -75,7 +75,7 @@ func ownerFilter(source string) func(symbol string) bool {
 	return func(symbol string) bool {
 		folder := strings.LastIndex(symbol, "/") + 1
 		base, _, _ := strings.Cut(symbol[folder:], ".")
-		pkg := symbol[:folder] + base
+		pkg := symbol[:folder] + strings.ReplaceAll(base, "%2e", ".")
 		// The compiler's and the linker's own symbols have these in their names.
 		if strings.Contains(symbol, "..") || strings.Contains(symbol, ":") || pkg == symbol {
 			return false

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -72,7 +73,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 func TestOtherFilesAreRefused(t *testing.T) {
 	for content, problem := range map[string]string{
 		"": "it is empty", "hello": "it is not JSON", "[]": "holds no JSON object", "{}": `has no "format"`,
-		`{"format": 2}`: "install a newer one", `{"format": 0}`: "not one that racerepro has ever written",
+		`{"format": 3}`: "install a newer one", `{"format": 2, "rules": 99}`: "install a newer one", `{"format": 0}`: "not one that racerepro has ever written",
 		`{"format": 1}`: `"package" is missing`, `{"format": 1, "steps": "many"}`: `"steps" cannot be a string`,
 	} {
 		_, err := Parse([]byte(content))
@@ -89,6 +90,7 @@ func TestNoFieldCanPassForAFlagOrAPath(t *testing.T) {
 	for field, values := range map[string][]string{
 		"package": {"-toolexec=sh", "../elsewhere", "/etc", "./...", "a/...", "all", "main.go", "a@v1.0.0", "a b", ""},
 		"test":    {"../Test", "Test/x", "Test;ls", "-test.cpuprofile=x", "Benchmark"},
+		"zone":    {"/etc/passwd", "../x", "a=b"},
 		"tags":    {"a -toolexec=sh", "a'b", "a\n"},
 	} {
 		for _, value := range values {
@@ -115,7 +117,12 @@ var tokens = rapid.Custom(func(t *rapid.T) Token {
 		Schedule: model.Schedule{
 			Strategy: rapid.SampledFrom([]string{model.Default, model.Random, model.PCT, model.Sites, model.Script}).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
 			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"),
-			Coarse: rapid.Bool().Draw(t, "coarse"),
+			Coarse: rapid.Bool().Draw(t, "coarse"), Cutoff: model.Cutoff{Steps: small.Draw(t, "cutoff"), StepTime: int64(small.Draw(t, "step time"))},
+			Premises: model.Premises{
+				Rules: rapid.SampledFrom([]abi.Rules{abi.Rules1, abi.Rules2}).Draw(t, "rules"),
+				Zone:  rapid.SampledFrom([]string{"", "Asia/Tokyo"}).Draw(t, "zone"),
+				Unset: rapid.SampledFrom([][]string{nil, {"MODE"}}).Draw(t, "unset"),
+			},
 		},
 	}
 	token.Schedule.SetParameter(rapid.IntRange(0, 30).Draw(t, "parameter"))
@@ -141,4 +148,19 @@ func TestDamagedTokenIsRefused(t *testing.T) {
 		_, err := ParseToken(damaged)
 		require.ErrorContains(t, err, "is not a replay seed", damaged)
 	}
+}
+
+func TestTheFirstReleasesRunsKeepTheirRules(t *testing.T) {
+	r, err := Parse(readSample(t))
+	require.NoError(t, err)
+	require.Equal(t, abi.Rules1, r.Known("").Schedule.Rules)
+	token, err := ParseToken("sites.r2cydx719.thpekn66yar.s1njchs.kdc.l255s.f1i1yn.h7k1sf.p3jj4tcn.cyf")
+	require.NoError(t, err)
+	require.Equal(t, abi.Rules1, token.Schedule.Rules)
+}
+
+func TestASeedCannotSetAVariable(t *testing.T) {
+	token := Token{Schedule: model.Schedule{Strategy: model.Default, Premises: model.Premises{Unset: []string{"LD_PRELOAD=x"}}}}
+	_, err := ParseToken(token.String())
+	require.ErrorContains(t, err, "is not valid")
 }

@@ -96,6 +96,6 @@ func TestWithNoTimeItStillTriesWithoutTheStalls(t *testing.T) {
 }
 
 func TestNeedingNoStallOutweighsAnyPreemptions(t *testing.T) {
-	require.Negative(t, compare(&model.Record{Preemptions: 100}, &model.Record{Stalls: 1}))
+	require.Negative(t, compare(&model.Record{Preemptions: 100}, &model.Record{Stalls: 1, Slow: true}))
 	require.Negative(t, compare(&model.Record{Stalls: 9, Preemptions: 1}, &model.Record{Stalls: 1, Preemptions: 2}))
 }

@@ -157,11 +157,14 @@ func TestADeeperCaptureAddsOnlyToTheStack(t *testing.T) {
 	require.Equal(t, near, deep)
 }
 
-func TestAGoStatementIsOneWhoeverCallsIt(t *testing.T) {
+func TestAGoStatementKeepsItsLineWhoeverCallsIt(t *testing.T) {
 	table := ownTable()
 	first := table.Add(1, callersBelow(1), abi.OpSpawned)
 	require.NotNil(t, first.Statement)
-	require.Same(t, first.Statement, table.Add(2, callersBelow(2), abi.OpSpawned).Statement)
+	second := table.Add(2, callersBelow(2), abi.OpSpawned)
+	require.Equal(t, first.Statement.Line, second.Statement.Line)
+	require.NotEqual(t, first.Statement.Identity, second.Statement.Identity)
+	require.Same(t, table.Add(4, callersBelow(5), abi.OpSpawned).Statement, table.Add(5, callersBelow(6), abi.OpSpawned).Statement, "recursion")
 	require.Nil(t, table.Add(3, callersBelow(1), abi.OpLock).Statement)
 }
 

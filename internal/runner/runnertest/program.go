@@ -12,10 +12,12 @@ package runnertest
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/engine"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/inproc/worker"
@@ -32,8 +34,8 @@ type Program struct {
 	// StartDeath, if set, ends every worker before it is ready.
 	StartDeath *proc.Death
 
-	// Started and Alive count workers. Busy counts those at a job.
-	Started, Alive, Busy atomic.Int64
+	// Started and Alive count workers.
+	Started, Alive atomic.Int64
 	Runs, PlainRuns      atomic.Int64
 }
 
@@ -65,8 +67,6 @@ type process struct {
 }
 
 func (p *process) Do(ctx context.Context, job *wire.Job) (*wire.Reply, string, error) {
-	p.program.Busy.Add(1)
-	defer p.program.Busy.Add(-1)
 	p.job = job
 	reply := worker.Do(p, job)
 	switch {
@@ -93,7 +93,7 @@ func (p *process) Run(s *model.Schedule, detail wire.Detail, wanted engine.Wante
 	if detail == wire.Traced {
 		r.Trace = model.Trace{Goroutines: []model.Goroutine{{Path: "test"}}, Stacks: []model.Stack{nil}, Steps: make([]model.Step, r.Steps)}
 	}
-	r.Returned = !r.Stopped()
+	r.Returned = !r.Stopped() && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Kind == finding.Livelock })
 	r.Passed = r.Returned && !r.failed
 	return &r.Outcome
 }
