@@ -63,7 +63,7 @@ func (t *Toolchain) Build(ctx context.Context, o Options, p Package, scratch str
 	if o.Debug {
 		gcflags = append(gcflags, "all=-N -l")
 	} else if _, given := s.flags.Last("ldflags"); !given {
-		args = append(args, "-ldflags=-s -w") // a faster link
+		args = append(args, "-ldflags=-w") // a faster link, which keeps the symbols that say where variables are
 	}
 	_, err = t.run(ctx, slices.Concat(args, hookFlags(overlayPath, gcflags).Words(), p.patterns)...)
 	return b, err

@@ -35,8 +35,8 @@ type Program struct {
 	StartDeath *proc.Death
 
 	// Started and Alive count workers.
-	Started, Alive atomic.Int64
-	Runs, PlainRuns      atomic.Int64
+	Started, Alive  atomic.Int64
+	Runs, PlainRuns atomic.Int64
 }
 
 // Start implements runner.Program.
