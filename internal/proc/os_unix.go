@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
@@ -15,9 +16,17 @@ func isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
+// passPipes puts the pipes out of a test's way. The low descriptors are then as under go test, and a
+// loop that closes the first 1,024 misses them.
 func passPipes(cmd *exec.Cmd, jobs, replies *os.File) string {
-	cmd.ExtraFiles = []*os.File{jobs, replies}
-	return "3,4"
+	const standard, spare = 3, 16 // starting a process takes a few above the highest
+	first := 1030
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil && limit.Cur < uint64(first+spare) {
+		first = max(int(limit.Cur)-spare, standard)
+	}
+	cmd.ExtraFiles = append(make([]*os.File, first-standard), jobs, replies)
+	return fmt.Sprintf("%d,%d", first, first+1)
 }
 
 func quit(p *os.Process) bool { return p.Signal(syscall.SIGQUIT) == nil }

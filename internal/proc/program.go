@@ -37,14 +37,19 @@ func (p *Program) classifier() model.Classifier {
 // process is one start of a program.
 type process struct {
 	cmd *exec.Cmd
-	// dir holds its output and its temporary folder.
-	dir    string
-	output *os.File
-	exited chan struct{}
+	// dir holds racerepro's files, and temp is the test's own temporary folder.
+	dir, temp string
+	output    *os.File
+	exited    chan struct{}
 }
 
 func (p *Program) prepare(args, env []string) (*process, error) {
 	dir, err := os.MkdirTemp(p.Scratch, "")
+	if err != nil {
+		return nil, err
+	}
+	// Runs that are abandoned half way cannot remove their temporary files.
+	temp, err := os.MkdirTemp(p.Scratch, "")
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +60,9 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 	}
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
-	// Runs that are abandoned half way cannot remove their temporary files.
-	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + dir}, env)
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp}, env)
 	isolate(cmd)
-	return &process{cmd: cmd, dir: dir, output: output, exited: make(chan struct{})}, nil
+	return &process{cmd: cmd, dir: dir, temp: temp, output: output, exited: make(chan struct{})}, nil
 }
 
 func (p *process) start() error {
@@ -106,6 +110,7 @@ func (p *process) remove() {
 	// Whatever stays goes with the scratch folder.
 	_ = p.output.Close()
 	_ = os.RemoveAll(p.dir)
+	_ = os.RemoveAll(p.temp)
 }
 
 // takeOutput returns the beginning and the end of what was written since the last call.
@@ -177,6 +182,9 @@ func (p Program) List(ctx context.Context, limit time.Duration) (tests, others [
 	w.Close()
 	return w.hello.Tests, w.hello.Others, nil
 }
+
+// LostPipes reports whether the worker ended because the test had closed its pipes.
+func (d *Death) LostPipes() bool { return strings.Contains(d.Output, wire.LostPipes) }
 
 // AsDeath returns the death that err reports, or nil.
 func AsDeath(err error) *Death {

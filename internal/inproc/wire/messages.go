@@ -15,6 +15,9 @@ const PipesVariable = "RACEREPRO_WORKER_PIPES"
 // JobVariable can stand in for it, and names a file that holds a Setup and one Job. The answers go nowhere.
 const JobVariable = "RACEREPRO_WORKER_JOB"
 
+// LostPipes is what a worker prints last if the test has closed its descriptors.
+const LostPipes = "it closes the descriptors by which racerepro talks to its process"
+
 // Setup is the first message to a worker.
 type Setup struct {
 	// Test is the top-level test to run. If it is empty, the worker lists the tests.

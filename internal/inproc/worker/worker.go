@@ -6,9 +6,11 @@ package worker
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
@@ -105,7 +107,13 @@ func Serve(atomicsHooked bool, body func(input []byte)) {
 		s := newServer(body)
 		for {
 			job, err := wire.Receive[wire.Job](conn)
-			if err != nil || wire.Send(conn, s.do(job)) != nil {
+			if err == nil {
+				err = wire.Send(conn, s.do(job))
+			}
+			if errors.Is(err, syscall.EBADF) {
+				must(errors.New(wire.LostPipes))
+			}
+			if err != nil {
 				return
 			}
 		}
