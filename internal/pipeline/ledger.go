@@ -42,9 +42,13 @@ func newLedger(ctx context.Context, t *triage.Triage, config Config) *ledger {
 // IsNews reports whether f says more than the cases so far.
 func (l *ledger) IsNews(f *finding.Finding) bool {
 	key := f.Key()
-	return !l.config.Count && !slices.ContainsFunc(l.cases, func(c *triage.Case) bool {
+	return !l.config.Count && !l.ignores(f) && !slices.ContainsFunc(l.cases, func(c *triage.Case) bool {
 		return c.Line == f.Line && c.AsGraveAs(f) && c.Key() == key
 	})
+}
+
+func (l *ledger) ignores(f *finding.Finding) bool {
+	return l.config.Ignore != nil && l.config.Ignore(f)
 }
 
 func (l *ledger) Hear(seen *search.Sighting) (enough bool, err error) {
@@ -71,6 +75,7 @@ func isFailure(c *triage.Case) bool { return c.Severity() == finding.Failure }
 
 func (l *ledger) enter(seen *search.Sighting, f *finding.Finding) error {
 	switch {
+	case l.ignores(f):
 	case l.config.Count:
 		l.hits[f.Key()]++
 	case l.IsNews(f):

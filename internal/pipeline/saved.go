@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
@@ -29,7 +30,9 @@ func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err er
 		switch {
 		case err != nil:
 			return nil, nil, err
-		case r.Subtest != s.Subtest || r.N != s.N:
+		case r.Subtest != s.Subtest || r.N != s.N || !slices.Equal(inRun(&r.Subject), inRun(&s)):
+		case !slices.Equal(r.After, s.After):
+			notes = append(notes, fmt.Sprintf("%s was not run: it was not recorded after the same tests", path))
 		case r.Mem && !s.Mem:
 			notes = append(notes, fmt.Sprintf("%s was not run: it needs -mem", path))
 		case !r.Mem && s.Mem:
@@ -43,4 +46,12 @@ func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err er
 		}
 	}
 	return saved, notes, nil
+}
+
+// inRun returns the ids of the top-level tests in a run of s.
+func inRun(s *recording.Subject) []string {
+	if len(s.Tests) == 0 {
+		return []string{s.Test}
+	}
+	return s.Tests
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -17,6 +18,8 @@ type Config struct {
 	search.Config
 	// Rough leaves findings unconfirmed and unshrunk.
 	Rough bool
+	// Ignore, if set, picks findings that are not to become cases. Several goroutines may call it at once.
+	Ignore func(*finding.Finding) bool
 }
 
 // Lead makes the runs of one request, and returns the outcome that counts. Most make one search.

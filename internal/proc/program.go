@@ -133,46 +133,7 @@ func (p *process) takeOutput() string {
 	return text
 }
 
-// PlainRun is the result of running a test as go test would.
-type PlainRun struct {
-	Output          string
-	Passed, Skipped bool
-	TimedOut, Died  bool
-	// Stuck is where it was when it timed out.
-	Stuck model.Frame
-}
-
-// Plain runs the test that p's arguments select once, uncontrolled.
-func (p *Program) Plain(ctx context.Context, limit time.Duration, env ...string) (PlainRun, error) {
-	process, err := p.prepare([]string{"-test.paniconexit0", "-test.v"}, env)
-	if err != nil {
-		return PlainRun{}, err
-	}
-	if err := process.start(); err != nil {
-		return PlainRun{}, err
-	}
-	defer process.remove()
-	var run PlainRun
-	if !process.await(ctx, limit) {
-		if ctx.Err() != nil {
-			if !interrupt(process.cmd.Process) || !process.await(context.Background(), time.Second) {
-				process.kill()
-			}
-			return run, ctx.Err()
-		}
-		run.TimedOut = true
-		process.dump()
-	}
-	run.Output, run.Passed = process.takeOutput(), process.cmd.ProcessState.Success()
-	run.Skipped = run.Passed && strings.Contains(run.Output, "--- SKIP: "+p.Setup.Test+" (")
-	run.Died = !run.Passed && !run.TimedOut && !strings.Contains(run.Output, "--- FAIL: ")
-	if run.TimedOut {
-		run.Stuck = runningStack(run.Output, p.classifier()).Site()
-	}
-	return run, nil
-}
-
-// List returns the tests, and the examples and fuzz tests, that p's arguments select.
+// List returns the ids of the tests, and the examples and fuzz tests, that p's arguments select.
 func (p Program) List(ctx context.Context, limit time.Duration) (tests, others []string, err error) {
 	p.Setup.Test = ""
 	w, err := p.Start(ctx, NewEpoch(), model.Premises{}, limit)
@@ -183,8 +144,11 @@ func (p Program) List(ctx context.Context, limit time.Duration) (tests, others [
 	return w.hello.Tests, w.hello.Others, nil
 }
 
-// LostPipes reports whether the worker ended because the test had closed its pipes.
-func (d *Death) LostPipes() bool { return strings.Contains(d.Output, wire.LostPipes) }
+// LostDescriptors reports whether the worker ended because the test had closed its pipes, or the
+// runtime's poller. Under go test, the process may well exit before it misses that.
+func (d *Death) LostDescriptors() bool {
+	return strings.Contains(d.Output, wire.LostDescriptors) || strings.HasPrefix(d.Reason, "fatal error: runtime: netpoll")
+}
 
 // AsDeath returns the death that err reports, or nil.
 func AsDeath(err error) *Death {

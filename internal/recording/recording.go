@@ -75,8 +75,12 @@ func (e Environment) premises(rules abi.Rules) model.Premises {
 	return model.Premises{Rules: max(rules, abi.Rules1), Zone: e.Zone, Unset: e.Unset}
 }
 
-// Call identifies a call of package sched.
+// Call holds what a test's name leaves open: the other tests in its process, or a call of package sched.
 type Call struct {
+	// Tests are those in the run, in order, and After those that the process runs once beforehand.
+	// Both are empty for a test that runs alone, unless another has its name: see wire.External.
+	Tests []string `json:"tests,omitempty"`
+	After []string `json:"after,omitempty"`
 	// Subtest is the name of the subtest that makes the call, without that of the test.
 	Subtest string `json:"subtest,omitempty"`
 	// N counts the calls in that test or subtest, from 1. It is 0 if the whole test was explored.
@@ -199,6 +203,9 @@ func (r *Recording) Known(file string) model.Known {
 // FileName is the same for every recording of one finding, so that a newer one replaces an older.
 func (r *Recording) FileName() string {
 	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags) + r.Finding.Statement
+	if len(r.Tests) == 1 { // another test may have the same name
+		identity += r.Tests[0]
+	}
 	return string(r.Finding.Kind) + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
 }
 

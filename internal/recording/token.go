@@ -90,7 +90,7 @@ func (t Token) String() string {
 	if s.Coarse {
 		fields = append(fields, "o1")
 	}
-	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 || s.Zone != "" || len(s.Unset) > 0 {
+	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 || len(c.Tests) > 0 || s.Zone != "" || len(s.Unset) > 0 {
 		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures), environmentOf(s.Premises)}))
 	}
 	body := strings.Join(fields, ".")

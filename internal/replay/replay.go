@@ -77,11 +77,14 @@ func (p *Player) Seed(ctx context.Context, text string, selection target.Selecti
 	if err != nil {
 		return nil, err
 	}
+	if call := token.Call; len(call.Tests) > 0 { // the seed names its tests itself
+		return p.run(ctx, t, fromSeed(text, token, t.Sequence(call.After, call.Tests, selection)))
+	}
 	tests, _, err := t.List(ctx, selection, max(p.Timeout, search.DefaultTimeout))
 	if err != nil {
 		return nil, err
 	}
-	if len(tests) != 1 {
+	if tests = target.Names(tests); len(tests) != 1 {
 		return nil, fmt.Errorf("a seed is for one test, and -run %s matches %s in %s", report.Command(selection.Run), report.Count(len(tests), "test"), t.ImportPath)
 	}
 	subject := t.Subject((&recording.Subject{Test: tests[0], Call: token.Call}).Name(), selection)
@@ -99,12 +102,18 @@ func (p *Player) run(ctx context.Context, t *target.Target, e *expectation) (*Re
 // explainAbsence deals with a process that ended before it was ready for the run.
 func explainAbsence(ctx context.Context, t *target.Target, e *expectation) (*Replay, error) {
 	s := e.subject
-	tests, _, err := t.List(ctx, target.Selection{Run: target.Exactly(s.Test)}, search.DefaultTimeout)
+	wanted := s.Test
+	if len(s.Tests) > 0 {
+		wanted = s.Tests[0]
+	}
+	tests, _, err := t.List(ctx, target.Selection{}, search.DefaultTimeout)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s does not get as far as its tests: %w", s.Package, err)
-	case len(tests) == 0:
-		return nil, fmt.Errorf("%s has no test %s", s.Package, s.Test)
+	case !slices.Contains(tests, wanted):
+		return nil, fmt.Errorf("%s has no test %s", s.Package, wanted)
+	case len(s.After) > 0:
+		return nil, fmt.Errorf("%s does not get past the tests that run before %s", s.Package, s.Test)
 	}
 	replay := &Replay{Target: t, Run: &runner.Run{}, Result: report.Result{
 		Package: s.Package, Test: s.Test, Verdict: report.Inconclusive, Diverged: 1, Findings: []report.Finding{},

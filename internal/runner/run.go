@@ -26,8 +26,8 @@ func (a Answer) run() *Run {
 		r.Outcome = a.Outcome
 	case a.Death.Hung:
 		r.Unfinished = model.Remark{Text: a.Death.Reason, At: a.Death.Stack.Site()}
-	case a.Death.LostPipes():
-		r.Uncontrolled.Text = wire.LostPipes
+	case a.Death.LostDescriptors():
+		r.Uncontrolled.Text = wire.LostDescriptors
 	default:
 		r.Findings = []finding.Finding{a.Death.Finding()}
 	}

@@ -86,7 +86,7 @@ func (t *Target) Subject(name string, s Selection) recording.Subject {
 // Program returns what runs the subject.
 func (t *Target) Program(s recording.Subject) *proc.Program {
 	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
-	p.Setup.Test = s.Test
+	p.Setup.Test, p.Setup.Tests, p.Setup.After = s.Test, s.Tests, s.After
 	if s.N > 0 {
 		p.Setup.Call = wire.Call{Test: s.Name(), N: s.N}
 	}
@@ -114,7 +114,7 @@ func (t *Target) program(s Selection) *proc.Program {
 	}
 }
 
-// List returns the selected tests, and the selected examples and fuzz tests.
+// List returns the selected tests, by their ids, and the selected examples and fuzz tests.
 func (t *Target) List(ctx context.Context, s Selection, limit time.Duration) (tests, others []string, err error) {
 	return t.program(s).List(ctx, limit)
 }
@@ -128,11 +128,16 @@ func (t *Target) ListPlainly(ctx context.Context, s Selection, limit time.Durati
 		return nil, run, err
 	}
 	for _, name := range strings.Split(run.Output, "\n") {
-		if name = strings.TrimSpace(name); testName.MatchString(name) && selects(s, name) {
+		if name = strings.TrimSpace(name); testName.MatchString(name) && selects(s, name) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names, run, nil
+}
+
+// RunWhole runs the selection once, as go test does. In virtual time, it is controlled by the default policy.
+func (t *Target) RunWhole(ctx context.Context, s Selection, virtual bool, limit time.Duration) (proc.PlainRun, error) {
+	return t.program(s).Whole(ctx, virtual, limit)
 }
 
 // Sources reads the package's source for reports.

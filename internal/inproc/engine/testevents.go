@@ -95,6 +95,9 @@ func (j *judge) loggedLate(g *goroutine) {
 	j.add(f)
 }
 
+// TestsPaused is told how many top-level tests are about to go on in parallel.
+func TestsPaused(count int) { within(func(*goroutine) { r.outcome.Parallel = count }) }
+
 // TestReturned is told when the test, its subtests and its cleanups are done.
 func TestReturned(skipped bool) {
 	g := enter()
@@ -104,6 +107,7 @@ func TestReturned(skipped bool) {
 	r.judge.returned = true
 	r.judge.returnedAt = returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
 	r.outcome.Skipped = skipped
+	r.outcome.Lasted = shared.Now - r.clock.Start()
 	r.clock.ForbidStalls()
 	rt.Show()
 }

@@ -15,13 +15,19 @@ const PipesVariable = "RACEREPRO_WORKER_PIPES"
 // JobVariable can stand in for it, and names a file that holds a Setup and one Job. The answers go nowhere.
 const JobVariable = "RACEREPRO_WORKER_JOB"
 
-// LostPipes is what a worker prints last if the test has closed its descriptors.
-const LostPipes = "it closes the descriptors by which racerepro talks to its process"
+// LostDescriptors is what a worker prints last if the test has closed its pipes.
+const LostDescriptors = "it closes or replaces a descriptor that racerepro or the Go runtime holds"
 
 // Setup is the first message to a worker.
 type Setup struct {
 	// Test is the top-level test to run. If it is empty, the worker lists the tests.
 	Test string
+	// Tests, if set, stands in for Test. Each run has them all, in order, as package testing runs them.
+	Tests []string
+	// After holds the tests to run beforehand, once in the process, under the default policy.
+	After []string
+	// Whole leaves the binary to run its tests by itself, under the default policy. There are no jobs.
+	Whole bool
 	// Call is the call of package sched to explore. If its N is 0, the whole test is explored.
 	Call Call
 	// Earlier holds the results of the calls that the test makes before it reaches Call.
@@ -32,6 +38,10 @@ type Setup struct {
 	Epoch int64
 	Rules abi.Rules
 }
+
+// External follows the name of a test in the external test package, if the package itself has a test
+// of that name too. Setup.Tests, Setup.After and Hello.Tests name tests in this way.
+const External = "#external"
 
 // Call is the Nth call of sched.Explore, sched.Find or prop.Check in a test or subtest, from 1.
 type Call struct {
@@ -144,6 +154,10 @@ type Outcome struct {
 	Facts
 	// Returned says that the test got to its end, passing or not.
 	Returned bool
+	// Lasted is the virtual time that it took to get there, in nanoseconds.
+	Lasted int64
+	// Parallel counts the tests of Setup.Tests that called t.Parallel, if there are several.
+	Parallel int
 	model.Course
 	// UserPrint covers only the steps in the user's own code, in any order.
 	UserPrint uint64

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
@@ -42,6 +43,9 @@ func boot() {
 	var err error
 	setup, err = wire.Receive[wire.Setup](conn)
 	must(err)
+	// A timer makes the runtime open its poller, as go test's alarm does. Opened later, that could take
+	// a descriptor which one run has closed, and the next will close again.
+	time.AfterFunc(time.Hour, func() {}).Stop()
 	engine.Boot(setup)
 }
 
@@ -60,13 +64,8 @@ func must(err error) {
 	}
 }
 
-// Test returns the one top-level test that this process is for, if it is a worker.
-func Test() (name string, ok bool) {
-	if setup == nil {
-		return "", false
-	}
-	return setup.Test, true
-}
+// Setup returns what this process is to run, or nil if it is no worker.
+func Setup() *wire.Setup { return setup }
 
 // List is told which tests match the flags, and passes that on if the search asked for it.
 func List(tests, others []string) {
@@ -74,9 +73,6 @@ func List(tests, others []string) {
 		engine.API.Unobserved(func() { must(wire.Send(conn, &wire.Hello{Tests: tests, Others: others})) })
 	}
 }
-
-// ExploresTest reports whether the whole test is explored, not a call of package sched inside it.
-func ExploresTest() bool { return setup.Call.N == 0 }
 
 // Role says what the nth call of package sched in a test is to do, and whether it is to call Serve.
 func Role(test string, n int) (role, earlier string, serve bool) {
@@ -111,7 +107,7 @@ func Serve(atomicsHooked bool, body func(input []byte)) {
 				err = wire.Send(conn, s.do(job))
 			}
 			if errors.Is(err, syscall.EBADF) {
-				must(errors.New(wire.LostPipes))
+				must(errors.New(wire.LostDescriptors))
 			}
 			if err != nil {
 				return

@@ -4,9 +4,13 @@ import (
 	"context"
 	rrabi "internal/racerepro/abi"
 	"internal/racerepro/engine"
+	"internal/racerepro/wire"
 	"internal/racerepro/worker"
 	"io"
+	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 	_ "unsafe" // for go:linkname
@@ -24,33 +28,106 @@ func rrLeave()
 // rrParallel is how many subtests run at once. It is fixed so that a recording replays anywhere.
 const rrParallel = 16
 
-// rrSelect keeps only the test that this worker is for. It may instead list them all, or explore that one.
+// rrSelect keeps only the tests that this worker is for. It may instead list them all, or explore those.
 func (m *M) rrSelect() {
-	name, ok := worker.Test()
-	if !ok {
+	setup := worker.Setup()
+	if setup == nil || setup.Whole {
 		return
 	}
 	match := newMatcher(m.deps.MatchString, *match, "-test.run", *skip)
 	var tests, others []string
-	drop := func(list *[]string, candidate string) bool {
-		if _, matches, _ := match.fullName(nil, candidate); matches {
-			*list = append(*list, candidate)
+	note := func(list *[]string, name, id string) {
+		if _, matches, _ := match.fullName(nil, name); matches {
+			*list = append(*list, id)
 		}
-		return candidate != name
 	}
-	m.tests = slices.DeleteFunc(m.tests, func(t InternalTest) bool { return drop(&tests, t.Name) })
-	m.fuzzTargets = slices.DeleteFunc(m.fuzzTargets, func(f InternalFuzzTarget) bool { return drop(&others, f.Name) })
-	m.examples = slices.DeleteFunc(m.examples, func(e InternalExample) bool { return drop(&others, e.Name) })
+	all, ids := m.tests, rrIdentify(m.tests)
+	for i, test := range all {
+		note(&tests, test.Name, ids[i])
+	}
+	for _, target := range m.fuzzTargets {
+		note(&others, target.Name, target.Name)
+	}
+	for _, example := range m.examples {
+		note(&others, example.Name, example.Name)
+	}
 	worker.List(tests, others)
-	if len(m.tests) == 1 && worker.ExploresTest() {
-		outer := &T{tstate: &testState{match: match}}
-		outer.name, outer.level = name, 1
-		outer.modulePath, outer.importPath = m.deps.ModulePath(), m.deps.ImportPath()
-		test := m.tests[0].F
-		outer.rrServe(func([]byte) func(*T) { return test })
-		m.tests = nil
+	m.fuzzTargets = slices.DeleteFunc(m.fuzzTargets, func(f InternalFuzzTarget) bool { return f.Name != setup.Test })
+	m.examples = slices.DeleteFunc(m.examples, func(e InternalExample) bool { return e.Name != setup.Test })
+	if setup.Call.N > 0 { // the test serves when it gets to that call of package sched
+		m.tests = slices.DeleteFunc(all, func(t InternalTest) bool { return t.Name != setup.Test })
+		return
+	}
+	pick := func(wanted ...string) (picked []InternalTest) {
+		for _, id := range wanted {
+			if i := slices.Index(ids, id); i >= 0 {
+				picked = append(picked, all[i])
+			}
+		}
+		return picked
+	}
+	explored := pick(setup.Tests...)
+	if len(setup.Tests) == 0 {
+		explored = pick(setup.Test)
+	}
+	m.tests = nil
+	if len(explored) > 0 {
+		m.rrExplore(match, pick(setup.After...), explored)
 	}
 }
+
+// rrIdentify returns the tests' names, with wire.External where two have the same.
+func rrIdentify(tests []InternalTest) []string {
+	ids := make([]string, len(tests))
+	byName := make([]int, len(tests))
+	for i, test := range tests {
+		ids[i], byName[i] = test.Name, i
+	}
+	slices.SortFunc(byName, func(a, b int) int { return strings.Compare(ids[a], ids[b]) })
+	// Under -shuffle their order says nothing, but the external package has the longer path.
+	length := func(i int) int { return len(runtime.FuncForPC(reflect.ValueOf(tests[i].F).Pointer()).Name()) }
+	for i := 1; i < len(byName); i++ {
+		internal, external := byName[i-1], byName[i]
+		if tests[internal].Name != tests[external].Name {
+			continue
+		}
+		if length(internal) > length(external) {
+			external = internal
+		}
+		ids[external] += wire.External
+	}
+	return ids
+}
+
+// rrExplore serves runs of the explored tests, at once or when the earlier ones have had their turn.
+func (m *M) rrExplore(match *matcher, earlier, explored []InternalTest) {
+	outer := &T{tstate: &testState{match: match}}
+	outer.modulePath, outer.importPath = m.deps.ModulePath(), m.deps.ImportPath()
+	// At level 0, subtests are named like top-level tests.
+	test := func(root *T) {
+		for _, test := range explored {
+			root.Run(test.Name, test.F)
+		}
+		engine.TestsPaused(len(root.sub))
+	}
+	if len(explored) == 1 {
+		outer.name, outer.level, test = explored[0].Name, 1, explored[0].F
+	}
+	serve := func(*T) {
+		if !rrServed { // -count, or a TestMain that calls Run again
+			rrServed = true
+			outer.rrServe(func([]byte) func(*T) { return test })
+		}
+	}
+	if len(earlier) == 0 {
+		serve(nil)
+		return
+	}
+	// Serving as the next test leaves the parallel ones among them paused, as go test would.
+	m.tests = append(earlier, InternalTest{Name: explored[0].Name, F: serve})
+}
+
+var rrServed bool
 
 // rrServe explores the test for an input. Each run gets a T like outer, under a root of its own.
 func (outer *T) rrServe(test func(input []byte) func(*T)) {
