@@ -17,6 +17,7 @@ func (s *search) account(seen *Sighting, steps int64) error {
 		return s.outlast(seen)
 	}
 	s.count(1, steps)
+	s.noteSkip(seen.Skipped)
 	seen.Status = s.status()
 	began := time.Now()
 	enough, err := s.listener.Hear(seen)

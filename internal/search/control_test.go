@@ -83,19 +83,6 @@ func TestInexactRunIsRemembered(t *testing.T) {
 	require.Equal(t, "it waits for real I/O", result.Inexact.Text)
 }
 
-func TestSkippedTestIsRunAgainOnlyForItsLogs(t *testing.T) {
-	for _, wanted := range []bool{false, true} {
-		r := newRig(func(r *runnertest.Run) { r.Skipped, r.Record.Logs = true, []string{"no database"} }, 1)
-		c := runs(50)
-		c.SkipLogs = wanted
-		result := r.search(t, c)
-		require.True(t, result.Skipped)
-		require.Zero(t, result.Runs)
-		require.Equal(t, wanted, len(result.Logs) == 1)
-		require.Equal(t, wanted, r.program.Runs.Load() == 2)
-	}
-}
-
 func TestProfileLeavesOutALivelock(t *testing.T) {
 	r := newRig(func(r *runnertest.Run) {
 		r.Profile.LongestIdle = 7

@@ -70,8 +70,10 @@ func (s *Status) Schedule(number int) model.Schedule {
 type Result struct {
 	Status
 	Logs []string
-	// Skipped says that the test skipped itself, and Nested that it calls package sched.
+	// Skipped says that the test skipped itself in every run, and Nested that it calls package sched.
 	Skipped, Nested bool
+	// SkipsOnce adds that it does not skip when a process runs it a second time.
+	SkipsOnce bool
 	// Inconclusive says why the test could not be explored.
 	Inconclusive model.Remark
 	// Unvaried names a kind of event that the test met, and whose alternatives no run tried.

@@ -77,15 +77,12 @@ func (s *search) try(t trial) (*runner.Run, error) {
 }
 
 // probe looks at the first run of a search. It repeats the run if the runner must learn whether runs
-// can share a process, or the user wants its logs.
+// can share a process, if the test skipped itself, or if the user wants its logs.
 func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
-	wantsLogs := s.config.Logs
-	if first.Skipped && len(first.Findings) == 0 {
-		s.result.Skipped, s.done = true, true
-		wantsLogs = wantsLogs || s.config.SkipLogs
-	}
-	moreToCome := !s.done && !s.budget.outOfTime()
-	if !first.Passed || !wantsLogs && (s.runner.Probed() || !moreToCome) {
+	skipped := first.Skipped && len(first.Findings) == 0
+	wantsLogs := s.config.Logs || skipped && s.config.SkipLogs
+	needsProbe := !s.runner.Probed() && !s.budget.outOfTime()
+	if !first.Passed || !wantsLogs && !skipped && !needsProbe {
 		return nil
 	}
 	detail := wire.Profiled
@@ -97,6 +94,9 @@ func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
 		return err
 	}
 	s.result.Logs = again.Record.Logs
+	if skipped {
+		s.beginSkipping(first, again)
+	}
 	if !s.done {
 		s.runner.Probe(first, again)
 	}

@@ -69,6 +69,8 @@ type told struct {
 	identities                map[uint64]bool
 	keys                      map[string]bool
 	passed, inexact, unvaried bool
+	// ran says that the test did not skip itself in some run.
+	ran bool
 }
 
 func (t *told) wants(identity uint64) bool {
@@ -95,12 +97,14 @@ func (t *told) dropRepeats(facts *wire.Facts) {
 
 func (t *told) lacks(facts *wire.Facts) bool {
 	return len(facts.Findings)+len(facts.Ended)+len(facts.Observed) > 0 ||
+		!facts.Skipped && !t.ran ||
 		facts.Passed && !t.passed || facts.Inexact.Text != "" && !t.inexact || facts.Unvaried.Text != "" && !t.unvaried
 }
 
 // add returns a copy of facts that outlasts the next run.
 func (t *told) add(facts wire.Facts) wire.Facts {
 	t.passed = t.passed || facts.Passed
+	t.ran = t.ran || !facts.Skipped
 	t.inexact = t.inexact || facts.Inexact.Text != ""
 	t.unvaried = t.unvaried || facts.Unvaried.Text != ""
 	facts.Ended, facts.Observed = slices.Clone(facts.Ended), slices.Clone(facts.Observed)
