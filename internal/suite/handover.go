@@ -15,7 +15,7 @@ import (
 )
 
 // handOver runs the test once, plainly, and gathers the results of the searches that it leads.
-func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*report.Result, error) {
+func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *standing) (*report.Result, error) {
 	t, o := p.Pipeline.Target, p.Options
 	o.Status(t.ImportPath, subject.Test+": exploring through package sched")
 	defer o.Status(t.ImportPath, "")
@@ -28,6 +28,7 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*rep
 	leader := *t
 	leader.Deadline = max(t.Deadline, roomFor(o.Overrides))
 	run, runErr := leader.Program(subject).Plain(ctx, leader.Deadline+time.Minute, env)
+	s.upsetsMain = run.Epilogue != ""
 	calls, err := terms.Answers()
 	if err != nil {
 		return nil, err
@@ -57,7 +58,6 @@ func roomFor(o pipeline.Overrides) time.Duration {
 
 // combine makes one result of several calls: that of the gravest, with the findings of all.
 func combine(subject recording.Subject, calls []handover.CallResult) (*report.Result, error) {
-	gravity := []string{report.Skip, report.Pass, report.Warn, report.Inconclusive, report.Fail}
 	r := &report.Result{Package: subject.Package, Test: subject.Test, Verdict: report.Pass, Findings: []report.Finding{}, Exhaustive: len(calls) > 0}
 	var problems []error
 	for _, call := range calls {

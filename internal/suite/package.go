@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/proc"
+	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
@@ -22,15 +25,24 @@ type Package struct {
 	Tests, Others []string
 	// Broken is the failure of init or TestMain. There are then no tests.
 	Broken *report.Result
+
+	// ids are the tests in the order in which go test runs them, and judged what is known of each so far.
+	ids    []string
+	judged map[string]standing
+	// began is when the work on the package did.
+	began time.Time
+	// runWhole is Target.RunWhole, or a fake in tests.
+	runWhole func(ctx context.Context, s target.Selection, virtual bool, limit time.Duration) (proc.PlainRun, error)
 }
 
 // List finds the selected tests. It returns a package even with an error.
 func (s *Suite) List(ctx context.Context, t *target.Target) (*Package, error) {
-	p := &Package{Options: &s.Options, Pipeline: pipeline.New(t, s.slots)}
+	p := &Package{Options: &s.Options, Pipeline: pipeline.New(t, s.slots), began: time.Now(), runWhole: t.RunWhole}
 	p.Pipeline.Status = func(text string) { s.Status(t.ImportPath, text) }
 	limit := max(s.Config().Timeout, search.DefaultTime)
 	var err error
-	p.Tests, p.Others, err = t.List(ctx, s.Selection, limit)
+	p.ids, p.Others, err = t.List(ctx, s.Selection, limit)
+	p.Tests = target.Names(p.ids)
 	if proc.AsDeath(err) == nil {
 		return p, err
 	}
@@ -40,7 +52,7 @@ func (s *Suite) List(ctx context.Context, t *target.Target) (*Package, error) {
 		if strings.Contains(line, "flag provided but not defined") || strings.Contains(line, " for flag -") {
 			return p, errors.New("-args: " + line)
 		}
-		p.Broken = &report.Result{Package: t.ImportPath, Test: "TestMain"}
+		p.Broken = &report.Result{Package: t.ImportPath, Test: target.Whole}
 		p.Pipeline.FailPlainly(p.Broken, run, limit)
 	}
 	for _, name := range names {
@@ -50,6 +62,7 @@ func (s *Suite) List(ctx context.Context, t *target.Target) (*Package, error) {
 			p.Others = append(p.Others, name)
 		}
 	}
+	p.ids = p.Tests
 	return p, err
 }
 
@@ -70,17 +83,89 @@ func (p *Package) Test(ctx context.Context, name string) (*report.Result, error)
 	case p.Broken != nil:
 		return p.Broken, nil
 	}
-	subject, config := p.Pipeline.Target.Subject(name, p.Options.Selection), p.Options.Config()
-	if slices.Contains(p.Others, name) {
-		return p.Pipeline.Plainly(ctx, subject, config.Timeout)
+	row, err := p.judge(ctx, name)
+	external := name + wire.External
+	if err != nil || ctx.Err() != nil || !slices.Contains(p.ids, external) {
+		return row, err
 	}
-	config.Logs = p.Options.Verbose
-	result, err := p.Pipeline.Run(ctx, pipeline.Request{Subject: subject, Config: config, Output: p.Options.Output, Saved: true, OrPlainly: true})
+	other, err := p.judge(ctx, external)
+	if other == nil {
+		return row, err
+	}
+	return joinNamesakes(row, other), err
+}
+
+// judge deals with one test or example, and remembers how that went.
+func (p *Package) judge(ctx context.Context, id string) (*report.Result, error) {
+	// The time of a test that hangs must not make the check on it slow too.
+	patience, began := p.patience(), time.Now()
+	s, err := p.explore(ctx, id, patience)
+	if err == nil && s.failsPlainly() && !s.leads && p.passesOnlyAfterOthers(ctx, id, patience) {
+		s.leans = plainly
+		s.row = p.leaningRow(id, s.leans)
+	}
+	if s.row != nil {
+		s.took = time.Since(began)
+		p.remember(id, s)
+	}
+	return s.row, err
+}
+
+func (p *Package) explore(ctx context.Context, id string, patience time.Duration) (s standing, err error) {
+	subject := p.subject(id)
+	if slices.Contains(p.Others, id) {
+		s.row, err = p.Pipeline.Plainly(ctx, subject, p.Options.Config().Timeout)
+		return s, err
+	}
+	request := p.request(subject)
+	request.Lead = p.excusingReliance(id, patience, &s)
+	result, err := p.Pipeline.Run(ctx, request)
+	why := "it fails alone"
+	switch {
+	case err != nil || result.Row.Verdict != report.Skip:
+	case result.Outcome.SkipsOnce:
+		s.after, why = []string{id}, "it skips the first time that a process runs it"
+	default:
+		s.after, why = p.unskippedBy(ctx, id, patience), "it skips alone"
+	}
+	if err == nil && len(s.after) > 0 {
+		if result, err = p.Pipeline.Run(ctx, p.request(p.sequence(s.after, id))); result != nil {
+			result.Row.Notes = append(result.Row.Notes, why+", so it was explored after "+listed(s.after))
+		}
+	}
 	switch {
 	case result == nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return s, fmt.Errorf("%s: %w", subject.Test, err)
 	case result.Outcome.Nested:
-		return p.handOver(ctx, subject)
+		s.leads = true
+		if namesake := p.judged[subject.Test]; id != subject.Test && namesake.leads {
+			p.remember(id, namesake)
+			return s, nil // tests are handed over by name, so this one has run too
+		}
+		s.row, err = p.handOver(ctx, p.Pipeline.Target.Subject(subject.Test, p.Options.Selection), &s)
+	case s.leans != nowhere:
+		s.row = p.leaningRow(id, s.leans)
+	default:
+		s.row = &result.Row
 	}
-	return &result.Row, err
+	return s, err
+}
+
+// subject describes a test that runs alone.
+func (p *Package) subject(id string) recording.Subject {
+	if name := target.Name(id); slices.Contains(p.ids, name+wire.External) {
+		return p.sequence(nil, id)
+	}
+	return p.Pipeline.Target.Subject(id, p.Options.Selection)
+}
+
+func (p *Package) sequence(after []string, ids ...string) recording.Subject {
+	return p.Pipeline.Target.Sequence(after, ids, p.Options.Selection)
+}
+
+// request asks for the usual search of a test.
+func (p *Package) request(subject recording.Subject) pipeline.Request {
+	config := p.Options.Config()
+	config.Logs = p.Options.Verbose
+	return pipeline.Request{Subject: subject, Config: config, Output: p.Options.Output, Saved: true, OrPlainly: true}
 }

@@ -160,19 +160,30 @@ func (s *Suite) explorePackage(ctx context.Context, t *target.Target, out *strea
 	defer out.close()
 	began := time.Now()
 	p, err := s.List(ctx, t)
+	send := func(row *report.Result, err error) {
+		if errors.Is(err, context.Canceled) {
+			err = nil
+		}
+		out.send(Event{Test: row, Err: err})
+	}
 	for _, name := range p.Names() {
 		if ctx.Err() != nil {
 			return
 		}
-		var event Event
-		event.Test, event.Err = p.Test(ctx, name)
-		if errors.Is(event.Err, context.Canceled) {
-			event.Err = nil
+		send(p.Test(ctx, name))
+	}
+	var whole WholeResult
+	if err == nil && ctx.Err() == nil {
+		var problem error
+		if whole, problem = p.Whole(ctx); whole.Row != nil || problem != nil {
+			send(whole.Row, problem)
 		}
-		out.send(event)
 	}
 	if ctx.Err() == nil {
 		end := &PackageEnd{ImportPath: t.ImportPath, HasTests: true, Elapsed: time.Since(began)}
+		for _, note := range whole.Notes {
+			end.Notes = append(end.Notes, t.ImportPath+": "+note)
+		}
 		for _, reason := range t.Uninstrumented {
 			end.Notes = append(end.Notes, "-mem left out "+reason)
 		}
