@@ -37,14 +37,19 @@ func (p *Program) classifier() model.Classifier {
 // process is one start of a program.
 type process struct {
 	cmd *exec.Cmd
-	// dir holds its output and its temporary folder.
-	dir    string
-	output *os.File
-	exited chan struct{}
+	// dir holds racerepro's files, and temp is the test's own temporary folder.
+	dir, temp string
+	output    *os.File
+	exited    chan struct{}
 }
 
 func (p *Program) prepare(args, env []string) (*process, error) {
 	dir, err := os.MkdirTemp(p.Scratch, "")
+	if err != nil {
+		return nil, err
+	}
+	// Runs that are abandoned half way cannot remove their temporary files.
+	temp, err := os.MkdirTemp(p.Scratch, "")
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +60,9 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 	}
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
-	// Runs that are abandoned half way cannot remove their temporary files.
-	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + dir}, env)
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp}, env)
 	isolate(cmd)
-	return &process{cmd: cmd, dir: dir, output: output, exited: make(chan struct{})}, nil
+	return &process{cmd: cmd, dir: dir, temp: temp, output: output, exited: make(chan struct{})}, nil
 }
 
 func (p *process) start() error {
@@ -106,6 +110,7 @@ func (p *process) remove() {
 	// Whatever stays goes with the scratch folder.
 	_ = p.output.Close()
 	_ = os.RemoveAll(p.dir)
+	_ = os.RemoveAll(p.temp)
 }
 
 // takeOutput returns the beginning and the end of what was written since the last call.
@@ -128,46 +133,7 @@ func (p *process) takeOutput() string {
 	return text
 }
 
-// PlainRun is the result of running a test as go test would.
-type PlainRun struct {
-	Output          string
-	Passed, Skipped bool
-	TimedOut, Died  bool
-	// Stuck is where it was when it timed out.
-	Stuck model.Frame
-}
-
-// Plain runs the test that p's arguments select once, uncontrolled.
-func (p *Program) Plain(ctx context.Context, limit time.Duration, env ...string) (PlainRun, error) {
-	process, err := p.prepare([]string{"-test.paniconexit0", "-test.v"}, env)
-	if err != nil {
-		return PlainRun{}, err
-	}
-	if err := process.start(); err != nil {
-		return PlainRun{}, err
-	}
-	defer process.remove()
-	var run PlainRun
-	if !process.await(ctx, limit) {
-		if ctx.Err() != nil {
-			if !interrupt(process.cmd.Process) || !process.await(context.Background(), time.Second) {
-				process.kill()
-			}
-			return run, ctx.Err()
-		}
-		run.TimedOut = true
-		process.dump()
-	}
-	run.Output, run.Passed = process.takeOutput(), process.cmd.ProcessState.Success()
-	run.Skipped = run.Passed && strings.Contains(run.Output, "--- SKIP: "+p.Setup.Test+" (")
-	run.Died = !run.Passed && !run.TimedOut && !strings.Contains(run.Output, "--- FAIL: ")
-	if run.TimedOut {
-		run.Stuck = runningStack(run.Output, p.classifier()).Site()
-	}
-	return run, nil
-}
-
-// List returns the tests, and the examples and fuzz tests, that p's arguments select.
+// List returns the ids of the tests, and the examples and fuzz tests, that p's arguments select.
 func (p Program) List(ctx context.Context, limit time.Duration) (tests, others []string, err error) {
 	p.Setup.Test = ""
 	w, err := p.Start(ctx, NewEpoch(), model.Premises{}, limit)
@@ -176,6 +142,12 @@ func (p Program) List(ctx context.Context, limit time.Duration) (tests, others [
 	}
 	w.Close()
 	return w.hello.Tests, w.hello.Others, nil
+}
+
+// LostDescriptors reports whether the worker ended because the test had closed its pipes, or the
+// runtime's poller. Under go test, the process may well exit before it misses that.
+func (d *Death) LostDescriptors() bool {
+	return strings.Contains(d.Output, wire.LostDescriptors) || strings.HasPrefix(d.Reason, "fatal error: runtime: netpoll")
 }
 
 // AsDeath returns the death that err reports, or nil.
