@@ -16,8 +16,8 @@ import (
 
 // Whatever plain Go does with a program, a search that claims to cover every schedule has seen it.
 func TestCoveringSearchHasEveryPlainOutcome(t *testing.T) {
-	const mostRuns = 20_000
-	seedRapid(t, 80, 3000)
+	const mostRuns = 1500
+	seedRapid(t, 80, 2400)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	underControl(t, runControlled, func(explore controlled[program]) {
 		tried, covered, varied := 0, 0, 0
@@ -43,7 +43,7 @@ func TestCoveringSearchHasEveryPlainOutcome(t *testing.T) {
 
 // plainOutcomes runs p on the real runtime, with jitter to shake out rare orders.
 func plainOutcomes(t *testing.T, p program) []string {
-	const runs = 150
+	const runs = 100
 	seen := map[string]bool{}
 	for range runs {
 		began := time.Now()

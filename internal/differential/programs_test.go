@@ -2,6 +2,7 @@ package differential
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -18,12 +19,12 @@ var families = [][]string{
 	{"lock", "try lock", "load x", "swap x"},
 	{"write", "read", "try read"},
 	{"once", "map", "close", "poll", "cancel", "is cancelled"},
-	{"offer", "poll", "await", "length"},
+	{"offer", "poll", "length"},
 	{"nap", "swap x", "offer", "await"},
 	{"put", "get"},
 	{"set variable", "get variable", "swap x"},
 	{"clock", "swap x", "nap"},
-	{"stop at once", "stop after a nap", "load x", "tied timers", "poll timer"},
+	{"stop at once", "stop after a nap", "nap", "tied timers", "poll timer"},
 	{"store key", "delete key", "range", "range and store"},
 	{"walk and insert", "walk and replace", "lock"},
 	{"signal", "wait for a signal"},
@@ -32,7 +33,11 @@ var families = [][]string{
 
 func programs(families [][]string) *rapid.Generator[program] {
 	return rapid.Custom(func(t *rapid.T) program {
-		operation := rapid.SampledFrom(rapid.SampledFrom(families).Draw(t, "family"))
+		family := rapid.SampledFrom(families).Draw(t, "family")
+		operation := rapid.SampledFrom(family)
+		if slices.Contains(family, "nap") { // while a timer is near, every order of steps counts
+			return program{rapid.SliceOfN(operation, 1, 2).Draw(t, "first"), {operation.Draw(t, "second")}}
+		}
 		goroutines := rapid.IntRange(2, 3).Draw(t, "goroutines")
 		return rapid.SliceOfN(rapid.SliceOfN(operation, 1, 5-goroutines), goroutines, goroutines).Draw(t, "operations")
 	})

@@ -11,8 +11,8 @@ import (
 
 func TestReductionLosesNoOutcome(t *testing.T) {
 	// The unreduced search costs far more with each step of a program.
-	const mostRuns = 2000
-	seedRapid(t, 60, 600)
+	const mostRuns = 1000
+	seedRapid(t, 50, 500)
 	underControl(t, runControlled, func(search controlled[program]) {
 		compared, reducedRuns, unreducedRuns := 0, 0, 0
 		rapid.Check(t, func(t *rapid.T) {

@@ -16,24 +16,34 @@ import (
 //
 // The first run in a process differs from the others in the caches that it fills, and DPOR needs runs
 // that repeat each other's beginnings. So a run of the default policy comes first, outside the list.
+// Another comes last, to make sure that none has changed what the next would find.
 type enumeration struct {
 	*search
-	explorer dpor.Explorer
-	usual    model.Schedule
-	warmedUp bool
+	explorer         dpor.Explorer
+	usual            model.Schedule
+	warmedUp, listed bool
 }
 
 func newEnumeration(s *search) *enumeration {
 	return &enumeration{search: s, explorer: dpor.Explorer{Unreduced: s.config.Unreduced}, usual: s.result.Schedule(0)}
 }
 
+func (e *enumeration) usualRun() trial {
+	return trial{schedule: e.usual, detail: wire.Profiled, ignored: func(run *runner.Run) bool { return run.Passed }}
+}
+
 func (e *enumeration) Next() (trial, bool) {
 	if !e.warmedUp {
-		passed := func(run *runner.Run) bool { return run.Passed }
-		return trial{schedule: e.usual, detail: wire.Profiled, probe: true, ignored: passed}, true
+		first := e.usualRun()
+		first.probe = true
+		return first, true
 	}
 	r := &e.result
 	schedule, more := e.explorer.Next()
+	if !more && !e.listed && r.Uncovered == "" && e.runner.Main().Warm() {
+		e.listed = true
+		return e.usualRun(), true
+	}
 	if !more {
 		r.Exhaustive = r.Uncovered == ""
 		return trial{}, false
@@ -52,7 +62,7 @@ func (e *enumeration) Learn(run *runner.Run) error {
 			return err
 		}
 	}
-	if !e.warmedUp || e.done {
+	if !e.warmedUp || e.listed || e.done {
 		e.warmedUp = true
 		return nil
 	}

@@ -84,7 +84,7 @@ type Job struct {
 	Globals globals.Layout
 }
 
-// WatchesState reports whether the outcome of the job's run says if that KeepsState.
+// WatchesState reports whether the outcome may say that the process KeepsState. Only a profiled run's is sure to.
 func (j *Job) WatchesState() bool { return j.Detail == Profiled || j.Schedule.Strategy == model.Guide }
 
 // Stop is a place at which to wait for a debugger: before Step, counted from 1, or if For is set,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
-	"github.com/racerepro/racerepro/internal/inproc/globals"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
@@ -19,7 +18,7 @@ type server struct {
 	baseHeap    uint64
 	// ballast makes collections rarer. It is never touched, so it takes no memory itself.
 	ballast []byte
-	globals globals.Layout
+	state   stateWatch
 }
 
 func newServer(body func(input []byte)) *server {
@@ -33,27 +32,19 @@ func (s *server) do(job *wire.Job) *wire.Reply {
 	if s.ballast == nil && job.Count > 1 {
 		s.ballast = make([]byte, 8<<20)
 	}
-	if job.Globals.Known {
-		s.globals = job.Globals
+	if job.WatchesState() {
+		s.state.begin(&job.Globals)
 	}
 	reply := Do(s, job)
 	reply.Spent = reply.Spent || s.overweight()
+	if job.WatchesState() && s.state.changed(job.Detail == wire.Profiled || reply.Spent) {
+		reply.Outcome.KeepsState = true
+	}
 	return reply
 }
 
 func (s *server) Run(schedule *model.Schedule, detail wire.Detail, wanted engine.Wanted) *wire.Outcome {
-	if !s.job.WatchesState() {
-		return engine.Run(schedule, detail, s.job.Limit, s.body, wanted)
-	}
-	before, _ := s.sumGlobals()
-	o := engine.Run(schedule, detail, s.job.Limit, s.body, wanted)
-	after, complete := s.sumGlobals()
-	o.KeepsState = o.KeepsState || !complete || after != before
-	return o
-}
-
-func (s *server) sumGlobals() (sum uint64, complete bool) {
-	return s.globals.Sum(abi.Runtime.Data(), abi.Runtime.Object)
+	return engine.Run(schedule, detail, s.job.Limit, s.body, wanted)
 }
 
 func (s *server) Spent() bool { return engine.Spent() }
