@@ -49,7 +49,7 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 		return nil, err
 	}
 	// Runs that are abandoned half way cannot remove their temporary files.
-	temp, err := os.MkdirTemp(p.Scratch, "")
+	temp, err := newTempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +61,9 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
 	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp}, env)
+	if os.Getenv("GOTMPDIR") != "" { // T.TempDir prefers it
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+temp)
+	}
 	isolate(cmd)
 	return &process{cmd: cmd, dir: dir, temp: temp, output: output, exited: make(chan struct{})}, nil
 }

@@ -83,7 +83,7 @@ func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premise
 	}
 	w := &Worker{program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
 	setup := p.Setup
-	setup.Epoch, setup.Rules = epoch, premises.Revision()
+	setup.Epoch, setup.Rules, setup.TempDir = epoch, premises.Revision(), process.temp
 	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
 		return nil, err
 	}

@@ -214,7 +214,11 @@ func hooksFor(t Target) []hook {
 	if t.OS == "windows" {
 		return slices.Concat(runtimeHooks, syncHooks, libraryHooks)
 	}
-	return slices.Concat(runtimeHooks, syncHooks, libraryHooks, unixHooks)
+	hooks := slices.Concat(runtimeHooks, syncHooks, libraryHooks, unixHooks)
+	if t.OS == "linux" {
+		hooks = append(hooks, fileHooks...)
+	}
+	return hooks
 }
 
 func rewritesFor(t Target) []rewrite {

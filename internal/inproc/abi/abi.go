@@ -56,6 +56,7 @@ const (
 	OpSetTimer
 	OpLog
 	OpCleanup // adding a test's cleanup, or taking the next
+	OpSyscall
 	OpCount
 )
 
@@ -101,6 +102,7 @@ const (
 	ChooseOwnItem // the same, where only a stall could keep a goroutine from the item that it put
 	ChooseDelay   // how much time passes before a reading of the clock
 	ChooseLag     // whether a timer that is due fires later
+	ChooseListing // the order of a folder's entries
 	ChoiceCount
 )
 
@@ -158,6 +160,7 @@ type G struct {
 	Handle unsafe.Pointer
 	// Link chains the goroutines in Shared.Woken and in the inbox.
 	Link *G
+	Call Call
 }
 
 // Mutex mirrors the layout of sync.Mutex, which the hooked package sync verifies.
@@ -219,6 +222,11 @@ var Shared struct {
 	LongestStep int64
 	// ListedKeys counts the keys that this run has listed in order to walk huge maps.
 	ListedKeys int
+	// TempDir is the process's own temporary folder, and TempNames counts the names that this run has drawn.
+	TempDir   string
+	TempNames int
+	// UnseenCloses counts the descriptors that were closed without the engine's knowledge.
+	UnseenCloses uint64
 	// WatchesSyscalls asks for Syscall to be filled in.
 	WatchesSyscalls bool
 }
@@ -234,7 +242,7 @@ type Stack struct {
 // Captured is the stack that was unwound last. The engine reads it before the turn passes.
 var Captured Stack
 
-// Syscall is the first system call, or call into C, since the engine last set its Depth to 0.
+// Syscall is the first call into C, or system call that is no Call, since the engine last set its Depth to 0.
 var Syscall Stack
 
 // Engine is what the hooks call.

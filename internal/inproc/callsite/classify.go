@@ -8,6 +8,7 @@ package callsite
 
 import (
 	"path"
+	"runtime"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -116,8 +117,10 @@ func onlyCaches(op abi.Op, f model.Frame, source string) bool {
 		return true // rapid's draws are made before the run
 	}
 	switch pkg {
-	case "encoding/gob", "internal/poll":
+	case "encoding/gob":
 		return false
+	case "internal/poll": // elsewhere, a descriptor's lock has no scheduling point before it
+		return runtime.GOOS == "linux"
 	case "math/rand": // it locks only the source that Seed installs
 		return op != abi.OpLock
 	}

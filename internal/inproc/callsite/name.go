@@ -31,7 +31,7 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 		return s
 	}
 	first := callers[0]
-	s.Name = path.Base(first.File) + ":" + model.Enclosing(first.Func)
+	s.Name = nameOf(first)
 	s.Key = model.Hash(s.Name)
 	s.Innermost = first.Origin
 	_, usersOnly := carriers(op)
@@ -39,6 +39,8 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	s.Private = s.Quiet && onlyCaches(op, first, source)
 	return s
 }
+
+func nameOf(f model.Frame) string { return path.Base(f.File) + ":" + model.Enclosing(f.Func) }
 
 // callersOf leaves out the frames that only carry out op for another.
 func callersOf(op abi.Op, stack model.Stack, source string) model.Stack {

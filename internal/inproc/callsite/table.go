@@ -98,6 +98,9 @@ func (t *Table) Add(hash uint64, pcs []uintptr, op abi.Op) *Site {
 		near = t.Symbolize(pcs[:abi.SiteDepth])
 	}
 	s := describe(op, near, t.classifier.Source)
+	if op == abi.OpSyscall {
+		s = describeSyscall(stack, t.classifier.Source)
+	}
 	s.Hash = hash
 	s.Stack = stack
 	if op == abi.OpSpawned || op == abi.OpTimer {

@@ -35,6 +35,7 @@ var choiceKinds = [abi.ChoiceCount]struct {
 	abi.ChoosePooled:    {name: "pooled item", note: "Pool.Get passes over an item", rare: true},
 	abi.ChooseOwnItem:   {name: "own pooled item", note: "on another thread, Pool.Get passes over an item", rare: true},
 	abi.ChooseDelay:     {name: "delay", rare: true},
+	abi.ChooseListing:   {name: "listing", note: "a folder is listed in another order"},
 	abi.ChooseLag:       {name: "timer lag", note: "a timer is due, and has not fired yet", rare: true},
 }
 

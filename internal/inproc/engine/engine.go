@@ -43,6 +43,9 @@ func Boot(setup *wire.Setup) {
 	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
 	sites = callsite.NewTable(model.Classifier{Source: callsite.SourceRoot(), Roots: setup.Roots})
 	shared.Epoch, shared.Rules, shared.Steps = setup.Epoch, setup.Rules, &r.steps
+	if revised() {
+		shared.TempDir = setup.TempDir
+	}
 	e := &abi.Engine
 	e.Point, e.Left, e.Choose, e.Fatal = point, left, choose, fatal
 	e.ArmTimer, e.StopTimer = armTimer, stopTimer
@@ -58,7 +61,7 @@ func Boot(setup *wire.Setup) {
 
 // drive is the driver's life. It starts when main first gives up its turn.
 func drive() {
-	r.returnedFrom(rt.Returned())
+	r.takeOver(rt.Returned())
 	for {
 		r.loop()
 		r.end()
@@ -89,6 +92,7 @@ func Run(s *model.Schedule, detail wire.Detail, limit int64, body func(), wanted
 	runs++
 	alignWallClock()
 	shared.Run, shared.Outside = runs, bootOutside
+	files.BeginRun(shared.TempDir)
 	r.begin(s, detail, limit)
 	r.wanted = wanted
 	rt.Spawn(body)
@@ -97,6 +101,9 @@ func Run(s *model.Schedule, detail wire.Detail, limit int64, body func(), wanted
 	r.loop()
 	r.conclude()
 	r.end()
+	left := files.EndRun(shared.Outside != "")
+	r.outcome.KeepsState = r.outcome.KeepsState || left.Changes
+	r.spoiled = r.spoiled || left.TooMany
 	return &r.outcome
 }
 

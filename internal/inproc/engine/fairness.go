@@ -21,6 +21,20 @@ type fairness struct {
 	heir *goroutine
 	// drifted is the step at which time last drifted.
 	drifted int
+	// worked is the time that system calls have taken since a goroutine last had nobody to hold up.
+	worked int64
+}
+
+// affords reports whether a goroutine's work may take so much time with no turn for the others.
+func (f *fairness) affords(took int64, alone bool) bool {
+	// Enough to write, sync and rename a few files between two steps of another goroutine.
+	const share = 5 * clock.Millisecond
+	f.worked += took
+	if alone || f.worked > share {
+		f.worked = 0
+		return alone
+	}
+	return true
 }
 
 // heldLong implements lockListener.

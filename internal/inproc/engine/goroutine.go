@@ -66,6 +66,7 @@ type goroutine struct {
 	// leftover says that it was still there when the run had settled.
 	leftover bool
 	sleep    timer
+	call     call
 	watched  watched
 	notes    *goroutineNotes // in recorded runs
 }

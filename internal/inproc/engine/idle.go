@@ -91,7 +91,7 @@ func (r *run) awaitWaker() {
 		booting:       booting(),
 		serving:       server != nil,
 		settled:       r.judge.returned && !r.judge.worthSettling(next),
-		stragglers:    r.outside.away > 0 && r.transients > 0,
+		stragglers:    r.outside.expects() && r.transients > 0,
 		outsideMayAct: r.outside.mayAct(),
 		timerWakes:    next != nil,
 		madeSyscalls:  shared.Syscalls > 0,
@@ -172,7 +172,7 @@ func (r *run) keepPace(next *timer) {
 	}
 	shared.Now += waited
 	r.checkRealTime()
-	if woken || next != nil || r.outside.away > 0 {
+	if woken || next != nil || r.outside.expects() {
 		return
 	}
 	r.outside.silence += waited

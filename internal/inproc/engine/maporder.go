@@ -39,7 +39,7 @@ func (a *ages) of(hash uintptr) int { return cmp.Or(a.run[hash], a.boot[hash]) }
 
 // order returns the order in which to visit keys with these hashes.
 func order(g *abi.G, hashes []uintptr, byAge bool) []int {
-	const mostListed, samples = 8, 1 << 14
+	const mostListed = 8
 	type key struct{ index, age int }
 	keys := make([]key, len(hashes))
 	for i, hash := range hashes {
@@ -51,25 +51,41 @@ func order(g *abi.G, hashes []uintptr, byAge bool) []int {
 	slices.SortFunc(keys, func(a, b key) int {
 		return cmp.Or(cmp.Compare(a.age, b.age), cmp.Compare(hashes[a.index], hashes[b.index]))
 	})
-	visit := make([]int, len(keys))
-	for i, k := range keys {
-		visit[i] = k.index
-	}
-	if len(visit) <= mostListed {
-		orders := 1
-		for i := range visit {
-			orders *= i + 1
+	visit := permutation(len(keys), mostListed, func(n int, sampled bool) int {
+		if sampled {
+			return choose(g, abi.ChooseMapSample, n)
 		}
-		pick := choose(g, abi.ChooseMapOrder, orders)
-		for i := range visit {
-			left := len(visit) - i
-			visit[i], visit[i+pick%left], pick = visit[i+pick%left], visit[i], pick/left
-		}
-	} else if dice := strategy.Dice(choose(g, abi.ChooseMapSample, samples)); dice != 0 {
-		for i := range visit {
-			j := dice.Below(i + 1)
-			visit[i], visit[j] = visit[j], visit[i]
-		}
+		return choose(g, abi.ChooseMapOrder, n)
+	})
+	for i, at := range visit {
+		visit[i] = keys[at].index
 	}
 	return visit
+}
+
+// permutation orders the numbers below n by one choice, whose first alternative leaves them as they are.
+// Above mostListed, its alternatives are only a sample of the orders.
+func permutation(n, mostListed int, choose func(alternatives int, sampled bool) int) []int {
+	const samples = 1 << 14
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	if n <= mostListed {
+		orders := 1
+		for i := range n {
+			orders *= i + 1
+		}
+		pick := choose(orders, false)
+		for i := range n {
+			left := n - i
+			order[i], order[i+pick%left], pick = order[i+pick%left], order[i], pick/left
+		}
+	} else if dice := strategy.Dice(choose(samples, true)); dice != 0 {
+		for i := range n {
+			j := dice.Below(i + 1)
+			order[i], order[j] = order[j], order[i]
+		}
+	}
+	return order
 }

@@ -1,12 +1,16 @@
 package engine
 
-// Where goroutines meet with no scheduling point: in the kernel, in C, or inside a quiet library.
+// Where goroutines meet with no scheduling point: in C, inside a quiet library, or off Linux in the kernel.
 //
 // Steps that meet so might not commute, and no footprint shows it. One goroutine alone can do no harm
-// there. Two that each make a system call can, as far as the engine knows, and so can two that take the
+// there. Two that each call into C can, as far as the engine knows, and so can two that take the
 // lock of one text/template.
 
-import "github.com/racerepro/racerepro/internal/inproc/abi"
+import (
+	"runtime"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+)
 
 // meetings is the observer that looks for those.
 type meetings struct {
@@ -84,7 +88,11 @@ func (m *meetings) stepped(g *goroutine) {
 		m.callerID = g.ID
 	}
 	if m.callerID != g.ID {
-		m.run.unvaried("the order of system calls, or calls into C, from several goroutines", &site{Stack: sites.Symbolize(call.PCs[:call.Depth])})
+		what := "the order of calls into C from several goroutines"
+		if runtime.GOOS != "linux" {
+			what = "the order of system calls, or calls into C, from several goroutines"
+		}
+		m.run.unvaried(what, &site{Stack: sites.Symbolize(call.PCs[:call.Depth])})
 		shared.WatchesSyscalls = false
 	}
 	call.Depth = 0

@@ -66,6 +66,7 @@ func audienceFor(run *run, detail wire.Detail) audience {
 		list = observers{&recorder{run: run}, newTracer(run), debugger{run: run}}
 	}
 	if guide, ok := run.strategy.(*strategy.Guide); ok {
+		guide.CallAccesses = files.Accesses
 		list = append(list, guideObserver{run: run, guide: guide}, newMeetings(run))
 	}
 	switch len(list) {

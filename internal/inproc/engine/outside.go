@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
@@ -18,7 +19,13 @@ type outside struct {
 }
 
 // mayAct reports whether something beyond the run may wake a goroutine, at any real time.
-func (o *outside) mayAct() bool { return o.away > 0 || shared.Outside != "" || cThreads.exist }
+func (o *outside) mayAct() bool { return o.expects() || shared.Outside != "" || cThreads.exist }
+
+// expects reports whether a goroutine is known to wait for the outside.
+func (o *outside) expects() bool {
+	p := &o.run.pollers
+	return o.away > 0 || p.foreign > 0 || shared.Outside != "" && len(p.list) > 0
+}
 
 // countOf returns the count that includes g while it is away.
 func (o *outside) countOf(g *goroutine) *int {
@@ -38,14 +45,23 @@ func (o *outside) conclude(outcome *wire.Outcome) {
 
 // await waits up to d of real time for the inbox, and takes it.
 func (o *outside) await(d int64) (woken bool) {
-	rt.AwaitInbox(d)
-	return o.takeInbox()
+	// No one call waits for both the inbox and descriptors, so they take turns.
+	const turn = 500_000
+	if len(o.run.pollers.list) == 0 {
+		rt.AwaitInbox(d)
+		return o.takeInbox()
+	}
+	for end := rt.RealTime() + d; !woken && d > 0; d = end - rt.RealTime() {
+		woken = o.run.pollers.wakeLate(o.run, min(d, turn)) || o.takeInbox()
+	}
+	return woken || o.takeInbox()
 }
 
 // takeInbox readies the goroutines that the outside has finished with.
 func (o *outside) takeInbox() (woken bool) {
+	woken = o.run.pollers.wakeLate(o.run, 0)
 	if !rt.InboxFull() {
-		return false
+		return woken
 	}
 	list := rt.TakeInbox()
 	inexact := &o.run.outcome.Inexact
@@ -66,6 +82,7 @@ func whyInexact(g *goroutine) model.Remark {
 		what = "a change to plain memory in a loop"
 	case shared.Outside != "":
 		what = shared.Outside
+	case g.Op == abi.OpSyscall:
 	case g.status != away && rt.Threads() > 0:
 		what = "a thread of C code"
 	case g.status != away:

@@ -61,6 +61,7 @@ func (r *run) enrol(g *goroutine, slot int) {
 	g.Steps, g.choices = 0, 0
 	g.watched = watched{}
 	g.notes = nil
+	g.call.paidIn, g.call.stepped = none, none
 	r.births++
 	shared.Live++
 	if !g.resident {

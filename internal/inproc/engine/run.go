@@ -24,6 +24,7 @@ type run struct {
 	clock       clock.Clock[alarm]
 	// lagging holds the timers that lag while a select waits for them.
 	lagging []*timer
+	pollers pollers
 	outcome wire.Outcome
 	// spoiled says that a run stopped a resident half way, so that later ones cannot be trusted.
 	spoiled bool
@@ -115,7 +116,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 
 	shared.Live, shared.ClockReads, shared.Syscalls = 0, 0, 0
 	shared.UsedRandom = false
-	shared.ListedKeys = 0
+	shared.ListedKeys, shared.TempNames = 0, 0
 	shared.LongestStep = s.Cutoff.StepTime
 	shared.StackDepth = abi.SiteDepth
 	if detail == wire.Traced {
@@ -163,6 +164,7 @@ func (r *run) end() {
 	r.invariants.end()
 	r.locks.end()
 	r.clock.End(ofResident)
+	r.pollers.end()
 	clear(r.lagging)
 	r.lagging = r.lagging[:0]
 	keyAges.end()
@@ -197,7 +199,7 @@ func (r *run) loop() {
 			continue
 		}
 		r.beginStep(next)
-		r.returnedFrom(rt.Resume(&next.G))
+		r.takeOver(rt.Resume(&next.G))
 	}
 }
 

@@ -110,7 +110,7 @@ var changes = [abi.OpCount]bool{
 	abi.OpSend: true, abi.OpRecv: true, abi.OpClose: true, abi.OpSelect: true, abi.OpSpawned: true,
 	abi.OpGroupAdd: true, abi.OpGroupDone: true, abi.OpOnceDone: true, abi.OpMapStore: true,
 	abi.OpStore: true, abi.OpAdd: true, abi.OpCompareAndSwap: true, abi.OpNet: true, abi.OpWrite: true, abi.OpCheck: true,
-	abi.OpSetenv: true,
+	abi.OpSetenv: true, abi.OpSyscall: true,
 }
 
 // finishStep takes stock once g has reached its next point, blocked or ended.

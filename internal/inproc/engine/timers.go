@@ -109,6 +109,10 @@ func (r *run) breakTie(due []*timer) {
 
 func (r *run) fire(t *timer) {
 	event := &t.Event
+	if event.sleeper != nil && event.sleeper.status != asleep {
+		r.pollers.timeOut(r, event.sleeper)
+		return
+	}
 	if event.sleeper != nil {
 		r.makeReady(event.sleeper)
 		r.observer.enabled(event.sleeper)

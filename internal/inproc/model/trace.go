@@ -147,7 +147,7 @@ var opNames = [abi.OpCount]string{
 	abi.OpSemaphore: "semaphore", abi.OpTimer: "timer", abi.OpSleep: "Sleep", abi.OpYield: "yield",
 	abi.OpNet: "network", abi.OpRead: "read", abi.OpWrite: "write", abi.OpCheck: "check",
 	abi.OpPool: "Pool", abi.OpGetenv: "Getenv", abi.OpSetenv: "Setenv", abi.OpClock: "clock", abi.OpSetTimer: "set timer",
-	abi.OpLog: "Log", abi.OpCleanup: "Cleanup",
+	abi.OpLog: "Log", abi.OpCleanup: "Cleanup", abi.OpSyscall: "system call",
 }
 
 // OpName names an operation. Recordings contain these names, so they never change.

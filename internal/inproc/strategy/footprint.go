@@ -51,6 +51,8 @@ func (g *Guide) footprint(t *Task) []model.Access {
 		return onObject(t, model.Write)
 	case abi.OpClock: // each reading moves it
 		return []model.Access{{Object: theClock}}
+	case abi.OpSyscall:
+		return g.CallAccesses(&t.Call)
 	case abi.OpGetenv:
 		return []model.Access{{Object: theEnvironment, Mode: model.Read}}
 	case abi.OpSetenv:

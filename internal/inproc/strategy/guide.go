@@ -15,6 +15,8 @@ type Guide struct {
 	Unreduced bool
 	// Spun says that a spinning goroutine was passed over.
 	Spun bool
+	// CallAccesses says what a system call would use.
+	CallAccesses func(*abi.Call) []model.Access
 
 	log        model.GuideLog
 	prefix     []int

@@ -37,6 +37,8 @@ type Setup struct {
 	// Epoch is the wall-clock time at which the process starts, in Unix nanoseconds.
 	Epoch int64
 	Rules abi.Rules
+	// TempDir is a folder that belongs to this process alone, or empty.
+	TempDir string
 }
 
 // External follows the name of a test in the external test package, if the package itself has a test

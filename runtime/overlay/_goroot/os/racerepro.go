@@ -8,6 +8,9 @@ import (
 //go:linkname rrSawFileTime runtime.rrSawFileTime
 func rrSawFileTime(unixNano int64)
 
+//go:linkname rrTempNumber runtime.rrTempNumber
+func rrTempNumber() uint64
+
 //go:linkname rrHush runtime.rrHush
 func rrHush() bool
 

@@ -56,7 +56,7 @@ func rrAwaitInbox(ns int64) {
 func rrSyscall() {
 	if rg := getg().rr; rg != nil && rg.Off == 0 && rg.State == rrabi.Running {
 		rrabi.Shared.Syscalls++
-		if rrabi.Shared.WatchesSyscalls && rg.Quiet == 0 && rrabi.Syscall.Depth == 0 {
+		if rrabi.Shared.WatchesSyscalls && rg.Quiet == 0 && rg.Call.Stage != rrabi.Due && rrabi.Syscall.Depth == 0 {
 			rrUnwindTo(&rrabi.Syscall, getg(), getfp(), rrabi.FullDepth)
 		}
 	}
@@ -98,7 +98,7 @@ func rrSendAway(gp *g) bool {
 		return false
 	}
 	rg := gp.rr
-	taken := rr.holder.ptr() == gp && rg != rr.driver && rg.Off == 0
+	taken := rr.holder.ptr() == gp && rg != rr.driver && rg.Off == 0 && !(rg.Call.Stage == rrabi.Due && rg.Call.Brief)
 	if taken {
 		rg.State = rrabi.Away
 		rr.holder = 0

@@ -68,12 +68,14 @@ func rrNow() (sec int64, nsec int32, mono int64) {
 
 func rrMono() int64 { return rrMonoBase + rrabi.Shared.Now }
 
-// rrSawFileTime keeps the wall clock from lagging behind a file that was just written.
+// rrSawFileTime keeps the wall clock from lagging behind a file that was just written. Where files have
+// virtual times, that can only be another process's doing.
 //
 //go:linkname rrSawFileTime
 func rrSawFileTime(unixNano int64) {
 	s := &rrabi.Shared
-	if rrTimed() == nil || unixNano <= s.Epoch+s.Now {
+	virtual := GOOS == "linux" && s.Rules >= rrabi.Rules2 && s.Outside == ""
+	if rrTimed() == nil || virtual || unixNano <= s.Epoch+s.Now {
 		return
 	}
 	if sec, nsec, _ := time_now(); unixNano <= sec*1e9+int64(nsec) {

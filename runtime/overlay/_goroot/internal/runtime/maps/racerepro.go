@@ -205,6 +205,9 @@ func rrSumValue(sum uintptr, typ *abi.Type, value unsafe.Pointer) uintptr {
 		return sum
 	case abi.String:
 		bytes = *(*string)(value)
+		if dir := rrabi.Shared.TempDir; len(bytes) >= len(dir) && bytes[:len(dir)] == dir { // it differs between processes
+			bytes = bytes[len(dir):]
+		}
 	}
 	for i := range len(bytes) {
 		sum = (sum + uintptr(bytes[i]) + 1) * 0x9e3779b97f4a7c15

@@ -1,0 +1,27 @@
+//go:build !linux
+
+package kernel
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// Process has no calls to deal with, since they have no hooks here.
+type Process struct{}
+
+// The engine calls only BeginRun and EndRun. See the Linux versions.
+
+func (*Process) BeginRun(string)                         {}
+func (*Process) EndRun(bool) Leftovers                   { return Leftovers{} }
+func (*Process) Forget()                                 {}
+func (*Process) Accesses(*abi.Call) []model.Access       { return nil }
+func (*Process) Await(int, Event) Wait                   { return Wait{} }
+func (*Process) Prepare(*abi.Call, *Pending, World) Wait { return Wait{} }
+func (*Process) Finish(*abi.Call, *Pending, World) Effect {
+	return Effect{}
+}
+func Private(*abi.Call) bool            { return true }
+func Covers(*abi.Call, int) bool        { return false }
+func Object(*abi.Call) uintptr          { return 0 }
+func Poll(waits []Wait, _ int64) []bool { return make([]bool, len(waits)) }
