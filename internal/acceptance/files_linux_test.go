@@ -1,0 +1,5 @@
+package acceptance
+
+import "testing"
+
+func TestVerdictsOnFilesAndPipes(t *testing.T) { requireAnswers(t, "files") }
