@@ -3,10 +3,10 @@ package search
 import (
 	"cmp"
 	"errors"
-	"slices"
+	"fmt"
+	"maps"
 
 	"github.com/racerepro/racerepro/internal/dpor"
-	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -22,6 +22,8 @@ type enumeration struct {
 	explorer         dpor.Explorer
 	usual            model.Schedule
 	warmedUp, listed bool
+	// ending holds the findings of the first run on the list.
+	ending map[string]bool
 }
 
 func newEnumeration(s *search) *enumeration {
@@ -69,9 +71,7 @@ func (e *enumeration) Learn(run *runner.Run) error {
 	if run.Unlisted.Text != "" {
 		e.missed("not enumerated: " + run.Unlisted.String())
 	}
-	if slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Kind == finding.Assertion }) {
-		e.missed("a schedule fails under a stall")
-	}
+	e.compareEnding(run)
 	if run.Unfinished.Text != "" {
 		e.missed("not every schedule was covered: a run did not finish in time")
 	}
@@ -83,6 +83,20 @@ func (e *enumeration) Learn(run *runner.Run) error {
 		e.missed("not every schedule was covered: " + err.Error())
 	}
 	return nil
+}
+
+// compareEnding withdraws the claim if runs differ in their warnings. A janitor that every run leaves does not.
+func (e *enumeration) compareEnding(run *runner.Run) {
+	ending := map[string]bool{}
+	for _, f := range run.Findings {
+		ending[fmt.Sprint(f.Key(), f.Line)] = true
+	}
+	if e.ending == nil {
+		e.ending = ending
+	}
+	if !maps.Equal(ending, e.ending) {
+		e.missed("only some schedules end in a warning")
+	}
 }
 
 // missed withdraws the claim to cover every schedule. The first reason stands.

@@ -48,3 +48,10 @@ func TestWhatNoRunVariesIsNoted(t *testing.T) {
 	}, 1).search(t, runs(1000))
 	require.Equal(t, []string{"the search could not vary a count (a.go:7)"}, result.Notes)
 }
+
+func TestCoverageIsClaimedOnlyIfAllSchedulesEndAlike(t *testing.T) {
+	c := runs(100)
+	c.Strategy = model.Exhaustive
+	require.True(t, newRig(runnertest.Janitor, 1).search(t, c).Exhaustive)
+	require.False(t, newRig(runnertest.Leaky, 1).search(t, c).Exhaustive)
+}
