@@ -180,6 +180,17 @@ func TestInvariantThatNeverCompletesFails(t *testing.T) {
 	requireFailure(t, found, "assertion", "was never checked")
 }
 
+func TestInvariantMayFailTheTestItself(t *testing.T) {
+	found := sched.Find(t, func(t *testing.T) {
+		sched.Invariant("gives up", func() error {
+			t.Fatal("out of balance")
+			return nil
+		})
+		sched.Yield()
+	}, sched.Runs(1))
+	requireFailure(t, found, "assertion", "out of balance")
+}
+
 func TestNamesAppearInReports(t *testing.T) {
 	found := sched.Find(t, func(*testing.T) {
 		together(func() {
