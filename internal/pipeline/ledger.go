@@ -55,6 +55,9 @@ func (l *ledger) Hear(seen *search.Sighting) (enough bool, err error) {
 			return false, err
 		}
 	}
+	if l.config.Pick != nil {
+		return l.pick(seen)
+	}
 	l.weigh(false)
 	return slices.ContainsFunc(l.cases, isFailure), nil
 }

@@ -18,6 +18,8 @@ type Config struct {
 	search.Config
 	// Rough leaves findings unconfirmed and unshrunk.
 	Rough bool
+	// Pick, under Count, is shown every finding. The first that it accepts becomes a case, and ends the search.
+	Pick func(*search.Sighting, *finding.Finding) bool
 }
 
 // Lead makes the runs of one request, and returns the outcome that counts. Most make one search.
