@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
 	"testing/synctest"
@@ -25,17 +26,35 @@ type fakeTest = func(*runnertest.Run)
 // fakeSide has the one test, or none if that is nil.
 func fakeSide(t *testing.T, test fakeTest, o suite.Options) side {
 	if test == nil {
-		return side{&suite.Package{}}
+		return noSide()
 	}
-	o.DefaultSeed, o.Output.Dir = 1, t.TempDir()
-	program := &runnertest.Program{Test: test, Plainly: proc.PlainRun{Passed: true}}
-	return side{&suite.Package{Options: &o, Pipeline: pipelinetest.New(t, program), Tests: []string{pipelinetest.Subject.Test}}}
+	return programSide(t, &runnertest.Program{Test: test, Plainly: proc.PlainRun{Passed: true}}, o)
 }
 
-// compare runs on a virtual clock, so that no search runs out of time unless its test takes some.
-func compare(t *testing.T, base, now fakeTest, o suite.Options) (r *report.Result) {
+func programSide(t *testing.T, program *runnertest.Program, o suite.Options) side {
+	o.DefaultSeed, o.Output.Dir = 1, t.TempDir()
+	p := pipelinetest.New(t, program)
+	p.Target.Scratch = t.TempDir()
+	return side{Package: &suite.Package{Options: &o, Pipeline: p, Tests: []string{pipelinetest.Subject.Test}}}
+}
+
+// copies stands in for the other versions of a package.
+func copies(versions map[version]side) func(context.Context, version) (side, error) {
+	return func(_ context.Context, v version) (side, error) { return versions[v], nil }
+}
+
+func compare(t *testing.T, base, now fakeTest, o suite.Options) *report.Result {
 	t.Helper()
-	c := comparison{base: fakeSide(t, base, o), now: fakeSide(t, now, o), name: pipelinetest.Subject.Test}
+	return carryOut(t, &comparison{base: fakeSide(t, base, o), now: fakeSide(t, now, o)})
+}
+
+// carryOut runs on a virtual clock, so that no search runs out of time unless its test takes some.
+func carryOut(t *testing.T, c *comparison) (r *report.Result) {
+	t.Helper()
+	c.name = pipelinetest.Subject.Test
+	if c.other == nil {
+		c.other = copies(map[version]side{withEverything: c.now})
+	}
 	synctest.Test(t, func(t *testing.T) {
 		var err error
 		r, err = c.run(t.Context())
@@ -144,10 +163,10 @@ func TestInACallOfSchedOnlyTheBasesWarningFails(t *testing.T) {
 
 func TestBrokenTestMainIsFixedOnceTheTestsRun(t *testing.T) {
 	broken := func() side {
-		return side{&suite.Package{Broken: &report.Result{Test: "TestMain", Verdict: report.Fail, Plain: true, Findings: []report.Finding{{Kind: finding.Panic}}}}}
+		return side{Package: &suite.Package{Broken: &report.Result{Test: "TestMain", Verdict: report.Fail, Plain: true, Findings: []report.Finding{{Kind: finding.Panic}}}}}
 	}
 	for verdict, now := range map[string]side{report.Fixed: fakeSide(t, runnertest.Healthy, suite.Options{}), report.NotFixed: broken()} {
-		r, err := (&comparison{base: broken(), now: now, name: "TestMain"}).run(t.Context())
+		r, err := (&comparison{base: broken(), now: now, name: "TestMain", other: copies(map[version]side{withEverything: now})}).run(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, verdict, r.Verdict)
 	}

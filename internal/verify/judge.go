@@ -9,10 +9,13 @@ import (
 	"github.com/racerepro/racerepro/internal/report"
 )
 
+// wholePackage names the row that a package has only if something outside its tests goes wrong.
+const wholePackage = "TestMain"
+
 // judge deals with a test that failed at the base. If it is gone from the working tree, after is nil.
 func (c *comparison) judge(ctx context.Context, base *report.Base, after *report.Result) (*report.Result, error) {
 	was := "base: " + base.Rate()
-	if after == nil && c.now.Broken == nil && c.base.Broken != nil {
+	if after == nil && c.name == wholePackage {
 		after = &report.Result{Verdict: report.Pass, Runs: 1, TotalRuns: 1, Plain: true, Findings: []report.Finding{}}
 	} else if after == nil {
 		after = &report.Result{Verdict: report.Skip, Message: "the test is gone", Findings: []report.Finding{}}
@@ -40,13 +43,38 @@ func (c *comparison) judge(ctx context.Context, base *report.Base, after *report
 	return after, nil
 }
 
+// challenge takes back the verdict fixed unless all that it promises is true, data races aside.
+func (c *comparison) challenge(ctx context.Context, fixed *report.Result) (*report.Result, error) {
+	if err := c.surveyBothSides(ctx); err != nil {
+		return nil, err
+	}
+	for _, look := range []func(context.Context, *report.Result) (*report.Result, error){c.hunt, c.repeatPlainly} {
+		again, err := look(ctx, fixed)
+		if err != nil || again != nil {
+			return again, err
+		}
+	}
+	return fixed, c.doubt(ctx, fixed)
+}
+
+func leaveOpen(r *report.Result, why string) {
+	r.Verdict = report.Inconclusive
+	r.Message = "base: " + r.Base.Rate() + "; " + why
+	r.Evidence = ""
+}
+
 func reject(r *report.Result, verdict, was string) {
 	how := "another failure"
 	if verdict == report.NotFixed {
 		how = "the same failure"
 	}
-	r.Verdict, r.Evidence = verdict, fmt.Sprintf("%s; now: %s, in run %s", was, how, report.Number(max(r.Runs, 1)))
-	r.Message += " (" + r.Evidence + ")"
+	rejectFor(r, verdict, fmt.Sprintf("%s; now: %s, in run %s", was, how, report.Number(max(r.Runs, 1))))
+}
+
+func rejectFor(r *report.Result, verdict, evidence string) {
+	r.Verdict = verdict
+	r.Evidence = evidence
+	r.Message += " (" + evidence + ")"
 }
 
 // accept drops what describes a warning, which does not count here, from the result's own fields.

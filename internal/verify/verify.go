@@ -1,19 +1,32 @@
 // Package verify answers a reviewer's question: does the working tree fix what fails at a revision?
+//
+// It compares each test on both sides first. Only if one of them looks fixed does it make the builds that
+// can take that back: the base's own tests, and those with the race detector.
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/suite"
 	"github.com/racerepro/racerepro/internal/target"
 )
+
+// Options says what to compare.
+type Options struct {
+	suite.Options
+	// Base is the revision that has the bug.
+	Base string
+	// TestFix says that the fix is in a test, so that the base runs its own.
+	TestFix bool
+}
 
 // Review is the outcome for all tests.
 type Review struct {
@@ -27,166 +40,202 @@ type Review struct {
 }
 
 type verifier struct {
-	checkout *checkout
-	scratch  string
-	// base is nil if the working folder does not exist there.
-	base, now *suite.Suite
-	review    Review
-	// warned says that the base has warnings, which count only with -strict.
-	warned bool
+	Options
+	now    *suite.Suite
+	trees  *trees
+	change change
+	review Review
+	// matched says that some test was selected, and warned that the base has warnings.
+	matched, warned bool
 }
 
-// Run compares the tests that o selects at the revision and in the working tree. If it is
-// interrupted, it returns the tests compared so far.
-func Run(ctx context.Context, revision string, o suite.Options) (*Review, error) {
-	c, err := resolve(ctx, o.Dir, revision)
+// Run compares the tests that o selects at the base and in the working tree. If it is interrupted, it
+// returns the tests compared so far. It clears this process's environment of what git gives a hook.
+func Run(ctx context.Context, o Options) (*Review, error) {
+	repository, err := findRepository(ctx, o.Dir)
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{checkout: c, review: Review{Revision: revision, Commit: c.commit, Seed: o.DefaultSeed}}
+	commit, err := repository.resolve(ctx, o.Base)
+	if err != nil {
+		return nil, err
+	}
 	o.Output.Cache, o.Thorough, o.IgnoreFind = true, true, true
-	if v.now, err = open(ctx, o); err != nil {
+	v := &verifier{Options: o, review: Review{Revision: o.Base, Commit: commit, Seed: o.DefaultSeed}}
+	if v.now, err = open(ctx, o.Options); err != nil {
 		return nil, err
 	}
 	defer v.now.Close()
-	if v.scratch, err = target.NewScratch(); err != nil {
+	scratch, err := target.NewScratch()
+	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(v.scratch) }() // nothing depends on it
-	if err := v.openBase(ctx, o); err != nil {
+	defer func() { _ = os.RemoveAll(scratch) }() // nothing depends on it
+	if v.trees, err = newTrees(ctx, repository, commit, scratch, o.Options, baseVersion(o.TestFix)); err != nil {
 		return nil, err
 	}
-	if v.base != nil {
-		defer v.base.Close()
+	defer v.trees.close()
+	v.change = v.trees.change
+	if err := v.compareAll(ctx); err != nil && ctx.Err() == nil {
+		return nil, err
 	}
-	for _, p := range v.now.Packages {
-		if !p.HasTests && p.Problem == "" {
-			continue
-		}
-		if err := v.comparePackage(ctx, p); err != nil && ctx.Err() == nil {
-			return nil, err
-		}
-	}
-	if len(v.review.Results) == 0 && ctx.Err() == nil && o.Run != "" {
+	if !v.matched && ctx.Err() == nil && o.Run != "" {
 		return nil, errors.New("no test matches -run " + report.Command(o.Run))
 	}
 	v.conclude(ctx.Err() != nil)
 	return &v.review, nil
 }
 
-// open returns a suite whose tests will be run one at a time.
-func open(ctx context.Context, o suite.Options) (*suite.Suite, error) {
-	s, err := suite.Open(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	s.Occupy()
-	return s, nil
-}
-
-func (v *verifier) openBase(ctx context.Context, o suite.Options) (err error) {
-	o.Status("build", "checking out the base")
-	defer o.Status("build", "")
-	if err := v.checkout.layOut(ctx, v.scratch); err != nil || !v.checkout.holds(o.Dir) {
+func (v *verifier) compareAll(ctx context.Context) error {
+	if err := v.eachPackage(ctx, v.compare); err != nil {
 		return err
 	}
-	if o.Output.Dir == "" {
-		if o.Output.Dir, err = files.CacheDir(); err != nil {
+	if !slices.ContainsFunc(v.review.Results, func(r *report.Result) bool { return r.Verdict == report.Fixed }) {
+		return nil
+	}
+	if err := v.eachPackage(ctx, v.checkDropped); err != nil {
+		return err
+	}
+	if v.now.Toolchain.Inherit(v.Build).Race { // races have counted like any failure
+		return nil
+	}
+	return v.eachPackage(ctx, v.checkRaces)
+}
+
+func (v *verifier) eachPackage(ctx context.Context, visit func(context.Context, build.Package) error) error {
+	for _, p := range v.now.Packages {
+		if err := errors.Join(visit(ctx, p), ctx.Err()); err != nil {
 			return err
 		}
 	}
-	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
-		o.Env = append(o.Env, "GOWORK="+v.checkout.path(work))
-	}
-	status := o.Status
-	o.Status = func(activity, text string) {
-		if text != "" {
-			text = "base: " + text
-		}
-		status(activity, text)
-	}
-	o.Dir, o.Patterns, o.Output.Dir = v.checkout.path(o.Dir), nil, filepath.Join(o.Output.Dir, "base")
-	v.base, err = open(ctx, o)
-	return err
+	return nil
 }
 
-func (v *verifier) comparePackage(ctx context.Context, p build.Package) error {
-	built, err := v.now.Compile(ctx, p)
+func (v *verifier) rewritesTestsOf(p build.Package) bool {
+	dir, err := filepath.Rel(v.trees.working.root, resolved(p.Dir))
+	return err == nil && p.InMainModule && v.change.rewritesTestsBelow(dir)
+}
+
+func (v *verifier) rowsOf(p build.Package) []*report.Result {
+	return slices.DeleteFunc(slices.Clone(v.review.Results), func(r *report.Result) bool { return r.Package != p.ImportPath })
+}
+
+// note adds a remark to the review, and to the rows that it is about.
+func (v *verifier) note(text string, rows ...*report.Result) {
+	if text == "" {
+		return
+	}
+	if !slices.Contains(v.review.Notes, text) {
+		v.review.Notes = append(v.review.Notes, text)
+	}
+	for _, r := range rows {
+		r.Notes = append(r.Notes, text)
+	}
+}
+
+func (v *verifier) compare(ctx context.Context, p build.Package) error {
+	s, err := v.sidesOf(ctx, p, false)
 	if err != nil {
 		return err
 	}
-	defer built.Remove()
-	now, err := v.now.List(ctx, built)
-	if err != nil || len(now.Names()) == 0 {
-		return err
+	defer s.close()
+	if len(s.now.Names()) == 0 && !v.rewritesTestsOf(p) {
+		return nil
 	}
-	builtBase, note, err := v.buildBase(ctx, p)
+	names, note, err := s.names(ctx)
 	if err != nil {
 		return err
 	}
-	base := &suite.Package{}
-	if builtBase != nil {
-		defer builtBase.Remove()
-		if base, err = v.base.List(ctx, builtBase); err != nil {
-			return err
-		}
-	}
-	if note != "" {
-		v.review.Notes = append(v.review.Notes, note)
-	}
-	names := now.Names()
-	for _, name := range base.Names() {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
+	v.matched = v.matched || len(names) > 0
 	for _, name := range names {
-		c := comparison{base: side{base}, now: side{now}, name: name}
+		c := comparison{now: s.now, name: name, testFix: v.TestFix, other: s.at}
+		if c.base, c.objection, err = s.baseOf(ctx, name); err != nil {
+			return err
+		}
+		c.objection = cmp.Or(v.nothingToCredit(), c.objection)
 		r, err := c.run(ctx)
 		if err != nil || ctx.Err() != nil {
-			return errors.Join(err, ctx.Err())
+			return err
 		}
-		if v.warned = v.warned || c.warned; r != nil {
-			if r.Package, r.Test = p.ImportPath, name; note != "" {
-				r.Notes = append(r.Notes, note)
-			}
+		v.warned = v.warned || c.warned
+		v.note(c.note)
+		if r != nil {
+			r.Package, r.Test = p.ImportPath, name
+			v.review.Results = append(v.review.Results, r)
+		}
+	}
+	v.note(note, v.rowsOf(p)...)
+	return nil
+}
+
+// nothingToCredit says so if both sides are the same. A failure on one of them is then chance.
+func (v *verifier) nothingToCredit() string {
+	if v.change.has(program) || v.TestFix && len(v.change) > 0 {
+		return ""
+	}
+	return "it was not found again, but the code under test has not changed"
+}
+
+func (v *verifier) checkDropped(ctx context.Context, p build.Package) error {
+	if v.TestFix || !v.rewritesTestsOf(p) {
+		return nil
+	}
+	s, err := v.sidesOf(ctx, p, false)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	own, err := s.at(ctx, asCommitted)
+	if err != nil {
+		v.note(fmt.Sprintf("no check was made for tests that the change drops: %s", firstComplaint(err)))
+		return nil
+	}
+	rows := v.rowsOf(p)
+	for _, name := range own.Names() {
+		i := slices.IndexFunc(rows, func(r *report.Result) bool { return r.Test == name })
+		if name == wholePackage || i >= 0 && notable(rows[i]) && rows[i].Verdict != report.Fixed {
+			continue
+		}
+		r, err := dropped(ctx, own, s.now, name, rows)
+		if err != nil {
+			return err
+		}
+		if r == nil {
+			continue
+		}
+		r.Package = p.ImportPath
+		if i >= 0 {
+			*rows[i] = *r
+		} else {
 			v.review.Results = append(v.review.Results, r)
 		}
 	}
 	return nil
 }
 
-func (v *verifier) conclude(interrupted bool) {
-	r := &v.review
-	count := func(keep func(*report.Result) bool) int {
-		return len(slices.DeleteFunc(slices.Clone(r.Results), func(result *report.Result) bool { return !keep(result) }))
+func (v *verifier) checkRaces(ctx context.Context, p build.Package) error {
+	rows := slices.DeleteFunc(v.rowsOf(p), func(r *report.Result) bool { return notable(r) && r.Verdict != report.Fixed })
+	if len(rows) == 0 {
+		return nil
 	}
-	with := func(verdict string) int {
-		return count(func(result *report.Result) bool { return result.Verdict == verdict })
+	s, err := v.sidesOf(ctx, p, true)
+	if err != nil && ctx.Err() != nil {
+		return err
 	}
-	open := count(func(result *report.Result) bool {
-		return result.Verdict == report.Inconclusive && (result.Base != nil || v.now.Output.Strict)
-	})
-	switch {
-	case with(report.NotFixed) > 0:
-		r.Verdict, r.Summary = report.NotFixed, "the base's failure is still there in "+report.Count(with(report.NotFixed), "test")
-	case with(report.Regressed) > 0:
-		r.Verdict, r.Summary = report.Regressed, "there is a failure that the base did not show in "+report.Count(with(report.Regressed), "test")
-	case interrupted:
-		r.Verdict, r.Summary = report.Inconclusive, "interrupted"
-	case count(func(result *report.Result) bool { return result.Base != nil }) == 0:
-		r.Verdict, r.Summary = report.Inconclusive, "no test fails at the base, so the tests do not show the bug: add one that does, or raise -runs"
-		if v.warned {
-			r.Summary = "no test fails at the base, but some have warnings there: run again with -strict to count those"
+	if err != nil {
+		v.note("the change was not checked for data races, since -race cannot be built: "+firstComplaint(err), rows...)
+		return nil
+	}
+	defer s.close()
+	for _, row := range rows {
+		note, err := checkRaces(ctx, row, s.now, func() (side, error) {
+			base, _, err := s.baseOf(ctx, row.Test)
+			return base, err
+		})
+		if err != nil {
+			return err
 		}
-		for _, result := range r.Results {
-			if result.Verdict == report.Pass {
-				result.Verdict, result.Message = report.Inconclusive, result.Message+"; "+r.Summary
-			}
-		}
-	case open > 0:
-		r.Verdict, r.Summary = report.Inconclusive, "there is no answer for "+report.Count(open, "test")
-	default:
-		r.Verdict, r.Summary = report.Fixed, "what fails at the base was not found again in "+report.Count(with(report.Fixed), "test")+", and nothing else was"
+		v.note(note, row)
 	}
+	return nil
 }

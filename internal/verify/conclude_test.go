@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/racerepro/racerepro/internal/report"
-	"github.com/racerepro/racerepro/internal/suite"
 )
 
 func TestConclusion(t *testing.T) {
@@ -30,12 +29,32 @@ func TestConclusion(t *testing.T) {
 		"interrupted after a fix":          {results: []report.Result{fixed}, interrupted: true, want: report.Inconclusive},
 		"interrupted after a sure failure": {results: []report.Result{notFixed}, interrupted: true, want: report.NotFixed},
 	} {
-		v := &verifier{now: &suite.Suite{}}
-		v.now.Output.Strict = c.strict
+		v := &verifier{}
+		v.Output.Strict = c.strict
 		for _, r := range c.results {
 			v.review.Results = append(v.review.Results, &r)
 		}
 		v.conclude(c.interrupted)
 		assert.Equal(t, c.want, v.review.Verdict, name)
 	}
+}
+
+func TestAdviceWhenNothingFailsAtTheBase(t *testing.T) {
+	test, code := edit{path: "a_test.go", role: testSource}, edit{path: "a.go", role: program}
+	for want, v := range map[string]verifier{
+		"^only the test changed.*-test-fix": {change: change{test}, warned: true},
+		"give -test-fix if":                 {change: change{test, code}},
+		"run again with -strict":            {change: change{test}, warned: true, Options: Options{TestFix: true}},
+		"the tests do not show the bug":     {change: change{{path: "b_test.go", role: testSource, added: true}}},
+	} {
+		assert.Regexp(t, want, v.whyNothingFails())
+	}
+}
+
+func TestOnlyAChangeOfCodeIsAFix(t *testing.T) {
+	tests := change{{role: testSource}, {role: fixture}}
+	assert.NotEmpty(t, (&verifier{change: tests}).nothingToCredit())
+	assert.NotEmpty(t, (&verifier{Options: Options{TestFix: true}}).nothingToCredit())
+	assert.Empty(t, (&verifier{change: tests, Options: Options{TestFix: true}}).nothingToCredit())
+	assert.Empty(t, (&verifier{change: change{{role: program}}}).nothingToCredit())
 }
