@@ -5,8 +5,8 @@ package verify
 import (
 	"cmp"
 	"context"
-	"slices"
 
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/report"
 )
 
@@ -45,19 +45,25 @@ func (c *comparison) runsLess(ctx context.Context) (string, error) {
 		return "", nil
 	case f.after.skipped:
 		return "now: the test skips itself in some runs", nil
-	case c.testFix || c.objection != "": // the test's lines differ
-		return "", nil
 	}
-	var missed []string
-	for line, at := range f.before.always {
-		if _, reached := f.after.ever[line]; !reached {
-			missed = append(missed, report.Location(at))
+	if at := firstNotIn(f.before.skips, f.after.skips); at != "" {
+		return "now: some runs are skipped at " + at, nil
+	}
+	sameLines := !c.testFix && c.objection == ""
+	if at := firstNotIn(f.after.ever, f.before.always); sameLines && at != "" {
+		return "now: the test no longer gets as far as " + at, nil
+	}
+	return "", nil
+}
+
+// firstNotIn returns the location of one of places that known lacks, or "".
+func firstNotIn(known, places map[statement]model.Frame) (first string) {
+	for line, at := range places {
+		if _, found := known[line]; !found && (first == "" || report.Location(at) < first) {
+			first = report.Location(at)
 		}
 	}
-	if len(missed) == 0 {
-		return "", nil
-	}
-	return "now: the test no longer gets as far as " + slices.Min(missed), nil
+	return first
 }
 
 // failsForItsSurroundings checks a failure that strikes every time, as that of a missing file would.

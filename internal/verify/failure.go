@@ -30,7 +30,7 @@ type failure struct {
 }
 
 // study counts how often the failure strikes, over schedules other than those that found it.
-func (c *comparison) study(ctx context.Context, r *recording.Recording, base *report.Base) (*failure, error) {
+func (c *comparison) study(ctx context.Context, r *recording.Recording, lead *report.Finding, base *report.Base) (*failure, error) {
 	course, err := c.base.retrace(ctx, r)
 	if err != nil {
 		return nil, err
@@ -38,8 +38,10 @@ func (c *comparison) study(ctx context.Context, r *recording.Recording, base *re
 	f := &failure{recording: r, course: course, identities: map[identity]bool{}, checks: map[string]bool{}, waits: map[statement]bool{}}
 	source := c.base.source()
 	f.identities[identity(r.Key())] = true // in case the run did not repeat
-	if recorded := course.Find(r.Key()); recorded != nil {
-		f.add(source, recorded)
+	for i := range course.Findings {
+		if seen := &course.Findings[i]; seen.Key() == r.Key() && !besideTheLead(seen, lead) {
+			f.add(source, seen)
+		}
 	}
 	request := c.base.counting(r, max(200, 30*base.Runs))
 	request.Config.Pick = func(_ *search.Sighting, seen *finding.Finding) bool {
@@ -63,6 +65,15 @@ func (c *comparison) study(ctx context.Context, r *recording.Recording, base *re
 	}
 	f.sometimes = base.Failures < base.Runs
 	return f, nil
+}
+
+// besideTheLead reports whether a leak with the lead's key is of another goroutine, such as a janitor.
+func besideTheLead(seen *finding.Finding, lead *report.Finding) bool {
+	if seen.Kind != finding.Leak || len(seen.Parties) == 0 {
+		return false
+	}
+	party := seen.Parties[0]
+	return party.Stack.Site().Line != lead.Line && party.Spawn.Site().Line != lead.Line
 }
 
 func (f *failure) add(s source, seen *finding.Finding) {

@@ -77,7 +77,7 @@ func TestAnAssertionIsKnownByItsLinesInTheTest(t *testing.T) {
 	assertion := func(stack ...model.Frame) identity {
 		f := finding.Finding{Kind: finding.Assertion, Parties: []finding.Party{{Stack: stack}}}
 		f.Blame(stack...)
-		return source{report.NewSources()}.identify(&f)
+		return source{Sources: report.NewSources()}.identify(&f)
 	}
 	assert.Equal(t, assertion(before(2)), assertion(after(6), caller))
 	assert.Equal(t, assertion(before(3)), assertion(after(7)))
@@ -99,7 +99,7 @@ func TestOnlyNewAndLongerPausesAreAdded(t *testing.T) {
 		}
 		run.Trace.Steps = append(run.Trace.Steps, model.Step{Goroutine: 1, Op: abi.OpSleep, Stack: 4, Time: int64(now + time.Hour)})
 		s := newSurvey()
-		s.add(source{report.NewSources()}, run)
+		s.add(source{Sources: report.NewSources()}, run)
 		return s
 	}
 	inProgram, inTest := surveyOf(time.Minute, time.Second, 3*time.Second).pausesAddedTo(surveyOf(time.Minute, time.Millisecond))

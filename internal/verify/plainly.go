@@ -5,9 +5,7 @@ package verify
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/handover"
@@ -63,15 +61,9 @@ func (c *comparison) repeatPlainly(ctx context.Context, fixed *report.Result) (*
 	return nil, nil
 }
 
-var testLine = regexp.MustCompile(`(?m)^\s+(\S+_test\.go):(\d+): `)
-
 // namesAFailedCheck reports whether a test's output comes from a line at which the base fails. Any other
 // may be a timeout that a busy machine has set off.
 func (c *comparison) namesAFailedCheck(output string) bool {
 	source := c.now.source()
-	return slices.ContainsFunc(testLine.FindAllStringSubmatch(output, -1), func(match []string) bool {
-		line, _ := strconv.Atoi(match[2]) // digits
-		at := model.Frame{File: filepath.Join(c.now.Pipeline.Target.Dir, filepath.Base(match[1])), Line: line}
-		return c.failure.checks[source.statement(at).text]
-	})
+	return slices.ContainsFunc(source.loggers(output), func(at model.Frame) bool { return c.failure.checks[source.statement(at).text] })
 }

@@ -8,6 +8,9 @@ package verify
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -23,9 +26,24 @@ type statement struct {
 }
 
 // source reads one side's statements.
-type source struct{ *report.Sources }
+type source struct {
+	*report.Sources
+	// dir is the package's folder.
+	dir string
+}
 
-func (s side) source() source { return source{s.Pipeline.Target.Sources()} }
+func (s side) source() source { return source{s.Pipeline.Target.Sources(), s.Pipeline.Target.Dir} }
+
+var logPrefix = regexp.MustCompile(`(?m)^\s*(\S+_test\.go):(\d+): `)
+
+// loggers returns the lines of the test that wrote a log's messages.
+func (s source) loggers(log string) (places []model.Frame) {
+	for _, match := range logPrefix.FindAllStringSubmatch(log, -1) {
+		line, _ := strconv.Atoi(match[2]) // digits
+		places = append(places, model.Frame{File: filepath.Join(s.dir, filepath.Base(match[1])), Line: line, Origin: model.User})
+	}
+	return places
+}
 
 func (s source) statement(at model.Frame) statement {
 	found := statement{function: model.Enclosing(at.Func)}

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -30,6 +32,8 @@ type survey struct {
 	longest time.Duration
 	// always and ever hold the test's own go statements and calls of t.Run that every run reached, and any did.
 	always, ever map[statement]model.Frame
+	// skips holds the calls of Skip and Skipf that any run logged. Only those show that a subtest was skipped.
+	skips map[statement]model.Frame
 	// These say that some run passed, skipped itself, or made system calls.
 	passed, skipped, syscalls bool
 }
@@ -56,7 +60,7 @@ func (c *comparison) surveyBothSides(ctx context.Context) (err error) {
 }
 
 func newSurvey() *survey {
-	return &survey{pauses: map[pause]time.Duration{}, ever: map[statement]model.Frame{}}
+	return &survey{pauses: map[pause]time.Duration{}, ever: map[statement]model.Frame{}, skips: map[statement]model.Frame{}}
 }
 
 func (s side) survey(ctx context.Context, r *recording.Recording, schedules []model.Known) (*survey, error) {
@@ -79,6 +83,8 @@ func (s side) survey(ctx context.Context, r *recording.Recording, schedules []mo
 	return found, nil
 }
 
+var skipCall = regexp.MustCompile(`\.Skipf?\(`)
+
 func (s *survey) add(source source, run *runner.Run) {
 	if run.Death != nil || run.Stopped() {
 		return
@@ -91,6 +97,11 @@ func (s *survey) add(source source, run *runner.Run) {
 	s.syscalls = s.syscalls || run.Syscalls
 	for at, length := range source.pauses(run) {
 		s.pauses[at] = max(s.pauses[at], length)
+	}
+	for _, at := range source.loggers(strings.Join(run.Record.Logs, "")) {
+		if line := source.statement(at); skipCall.MatchString(line.text) {
+			s.skips[line] = at
+		}
 	}
 	reached := map[statement]model.Frame{}
 	for _, g := range run.Trace.Goroutines {
