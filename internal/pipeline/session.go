@@ -20,6 +20,8 @@ type Config struct {
 	Rough bool
 	// Pick, under Count, is shown every finding. The first that it accepts becomes a case, and ends the search.
 	Pick func(*search.Sighting, *finding.Finding) bool
+	// Ignore, if set, picks findings that are not to become cases. Several goroutines may call it at once.
+	Ignore func(*finding.Finding) bool
 }
 
 // Lead makes the runs of one request, and returns the outcome that counts. Most make one search.
@@ -58,6 +60,8 @@ type Outcome struct {
 	// Cases holds the distinct findings, the gravest first.
 	Cases    []*triage.Case
 	Observed []string
+	// Undecided says why a checker could not judge some run.
+	Undecided string
 	// Hits counts the runs that had each finding, by key, under Config.Count. There are then no Cases.
 	Hits map[string]int
 	// Interrupted says that the context ended the search.
@@ -99,9 +103,10 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 	l := newLedger(ctx, triage.New(s.runner, &config.Config), config)
 	result, err := search.Run(ctx, s.runner, config.Config, l)
 	o := &Outcome{
-		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Observed: l.observations(), Hits: l.hits,
+		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Hits: l.hits,
 		Isolated: s.runner.Isolated(),
 	}
+	o.Observe(l.observations())
 	// A call of package sched has no plain run to compare with.
 	if err == nil && !l.passed && !config.Rough && !s.inCall {
 		err = withdrawArtefact(ctx, l.triage, o)
@@ -112,7 +117,7 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 
 // withdrawArtefact makes an outcome inconclusive if it is control itself that fails the test.
 func withdrawArtefact(ctx context.Context, t *triage.Triage, o *Outcome) error {
-	if len(o.Cases) == 0 || o.Cases[0].Severity() != finding.Failure {
+	if len(o.Cases) == 0 || !isFailure(o.Cases[0]) {
 		return nil
 	}
 	why, err := t.Artefact(ctx, o.Cases[0], o.Status)

@@ -27,6 +27,8 @@ type trial struct {
 	probe bool
 	// warm asks for a process that has filled its caches in an earlier run.
 	warm bool
+	// cold asks for one that has made none.
+	cold bool
 	// ignored, if set, picks runs that neither count nor reach the listener.
 	ignored func(*runner.Run) bool
 }
@@ -64,6 +66,9 @@ func (s *search) try(t trial) (*runner.Run, error) {
 			return nil, err
 		}
 	}
+	if t.cold {
+		s.runner.Main().Close()
+	}
 	run, err := s.once(t.schedule, t.detail)
 	if err == nil && t.probe {
 		err = s.probe(t.schedule, run)
@@ -72,15 +77,12 @@ func (s *search) try(t trial) (*runner.Run, error) {
 }
 
 // probe looks at the first run of a search. It repeats the run if the runner must learn whether runs
-// can share a process, or the user wants its logs.
+// can share a process, if the test skipped itself, or if the user wants its logs.
 func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
-	wantsLogs := s.config.Logs
-	if first.Skipped && len(first.Findings) == 0 {
-		s.result.Skipped, s.done = true, true
-		wantsLogs = wantsLogs || s.config.SkipLogs
-	}
-	moreToCome := !s.done && !s.budget.outOfTime()
-	if !first.Passed || !wantsLogs && (s.runner.Probed() || !moreToCome) {
+	skipped := first.Skipped && len(first.Findings) == 0
+	wantsLogs := s.config.Logs || skipped && s.config.SkipLogs
+	needsProbe := !s.runner.Probed() && !s.budget.outOfTime()
+	if !first.Passed || !wantsLogs && !skipped && !needsProbe {
 		return nil
 	}
 	detail := wire.Profiled
@@ -92,6 +94,9 @@ func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
 		return err
 	}
 	s.result.Logs = again.Record.Logs
+	if skipped {
+		s.beginSkipping(first, again)
+	}
 	if !s.done {
 		s.runner.Probe(first, again)
 	}
@@ -110,11 +115,17 @@ func (s *search) once(schedule model.Schedule, detail wire.Detail) (*runner.Run,
 		if err != nil {
 			return nil, err
 		}
-		if !s.blamesMachine(run.Death) {
-			s.budget.measured(time.Since(began))
-			return run, nil
+		switch {
+		case s.blamesMachine(run.Death):
+			s.noteKill()
+			continue
+		case run.Unfinished.Text != "":
+			s.budget.wasted(time.Since(began))
+		default:
+			s.budget.measured(time.Since(began), run.Steps)
 		}
-		s.noteKill()
+		s.keepsState = s.keepsState || run.KeepsState
+		return run, nil
 	}
 }
 

@@ -15,11 +15,12 @@ import (
 )
 
 // handOver runs the test once, plainly, and gathers the results of the searches that it leads.
-func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*report.Result, error) {
+func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *standing) (*report.Result, error) {
 	t, o := p.Pipeline.Target, p.Options
 	o.Status(t.ImportPath, subject.Test+": exploring through package sched")
 	defer o.Status(t.ImportPath, "")
 	terms := &handover.Terms{Target: t, Overrides: o.Overrides, DefaultSeed: o.DefaultSeed, Output: o.Output, Parallel: o.Parallel, SkipFind: o.IgnoreFind}
+	terms.Verbose = o.Verbose
 	env, err := terms.Offer()
 	if err != nil {
 		return nil, err
@@ -27,6 +28,7 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*rep
 	leader := *t
 	leader.Deadline = max(t.Deadline, roomFor(o.Overrides))
 	run, runErr := leader.Program(subject).Plain(ctx, leader.Deadline+time.Minute, env)
+	s.upsetsMain = run.Epilogue != ""
 	calls, err := terms.Answers()
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject) (*rep
 		r.Verdict, r.Message = report.Inconclusive, "interrupted"
 	case o.IgnoreFind && len(calls) == 0, run.Skipped:
 		r.Skipped()
-	case !run.Passed && !o.IgnoreFind && problems == nil && r.Verdict != report.Inconclusive:
+	case !run.Passed && !o.IgnoreFind && problems == nil && (r.Verdict != report.Inconclusive || r.Undecided):
 		p.Pipeline.FailPlainly(r, run, leader.Deadline)
 	}
 	return r, errors.Join(problems, runErr)
@@ -56,7 +58,6 @@ func roomFor(o pipeline.Overrides) time.Duration {
 
 // combine makes one result of several calls: that of the gravest, with the findings of all.
 func combine(subject recording.Subject, calls []handover.CallResult) (*report.Result, error) {
-	gravity := []string{report.Skip, report.Pass, report.Warn, report.Inconclusive, report.Fail}
 	r := &report.Result{Package: subject.Package, Test: subject.Test, Verdict: report.Pass, Findings: []report.Finding{}, Exhaustive: len(calls) > 0}
 	var problems []error
 	for _, call := range calls {
@@ -75,6 +76,7 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 				r.Lead(c.Findings[0])
 			}
 			r.Verdict, r.Message, r.Unanswered = c.Verdict, c.Message, c.Unanswered
+			r.Undecided = c.Undecided
 		default:
 			r.Findings = append(r.Findings, c.Findings...)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/target"
 )
 
 // doubt makes a fixed row inconclusive if one of them applies.
@@ -31,7 +32,7 @@ func (c *comparison) doubt(ctx context.Context, fixed *report.Result) error {
 
 // runsLess looks for a part of the test that no longer runs.
 func (c *comparison) runsLess(ctx context.Context) (string, error) {
-	if c.name == wholePackage {
+	if c.name == target.Whole {
 		return "", nil
 	}
 	lost, err := losses(ctx, c.base, c.now, c.name)
@@ -88,6 +89,6 @@ func (c *comparison) failsIn(ctx context.Context, v version) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	r, err := s.briefly().Test(ctx, c.name)
+	r, err := s.briefly().test(ctx, c.name)
 	return r != nil && r.Verdict == report.Fail, err
 }

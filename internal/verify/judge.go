@@ -7,15 +7,13 @@ import (
 	"fmt"
 
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/target"
 )
-
-// wholePackage names the row that a package has only if something outside its tests goes wrong.
-const wholePackage = "TestMain"
 
 // judge deals with a test that failed at the base. If it is gone from the working tree, after is nil.
 func (c *comparison) judge(ctx context.Context, base *report.Base, after *report.Result) (*report.Result, error) {
 	was := "base: " + base.Rate()
-	if after == nil && c.name == wholePackage {
+	if after == nil && c.name == target.Whole {
 		after = &report.Result{Verdict: report.Pass, Runs: 1, TotalRuns: 1, Plain: true, Findings: []report.Finding{}}
 	} else if after == nil {
 		after = &report.Result{Verdict: report.Skip, Message: "the test is gone", Findings: []report.Finding{}}

@@ -5,7 +5,9 @@ package verify
 import (
 	"context"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/handover"
@@ -14,6 +16,7 @@ import (
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/target"
 )
 
 // plainTime bounds a plain run, which may hang at the base, or sleep for hours of real time.
@@ -36,15 +39,17 @@ func (s side) runPlainly(ctx context.Context, name string) (proc.PlainRun, error
 // repeatPlainly returns the row of a failure that has come back in a plain run, or nil. It is for a test
 // whose result the search may not decide, since a race can move into files, or anything else that is real.
 func (c *comparison) repeatPlainly(ctx context.Context, fixed *report.Result) (*report.Result, error) {
-	const mostRuns = 1000
+	// With one thread, a goroutine is hardly ever interrupted between two system calls.
+	const mostRuns, leastThreads = 1000, 4
 	f := c.failure
 	touchesTheWorld := fixed.Plain || f != nil && f.after.syscalls && f.recording.N == 0
-	if !touchesTheWorld || c.name == wholePackage {
+	if !touchesTheWorld || c.name == target.Whole {
 		return nil, nil
 	}
+	threads := "GOMAXPROCS=" + strconv.Itoa(max(runtime.NumCPU(), leastThreads))
 	program := c.now.Pipeline.Program(c.now.subject(c.name))
 	for runs, began := 1, time.Now(); runs <= mostRuns && time.Since(began) < countingTime; runs++ {
-		run, err := program.Plain(ctx, plainTime)
+		run, err := program.Plain(ctx, plainTime, threads)
 		if err != nil || run.TimedOut {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/suite"
+	"github.com/racerepro/racerepro/internal/target"
 )
 
 // checkRaces rejects the row of a test to which the change adds a data race. Its sides are built with -race.
@@ -41,9 +42,9 @@ func checkRaces(ctx context.Context, row *report.Result, now side, base func() (
 // addedRace explores a test under -race, and returns a race that the base lacks, or nil. The note
 // says what else the user should know. It builds the base only if there is a race to compare.
 func addedRace(ctx context.Context, now side, base func() (side, error), name string) (added *report.Finding, note string, err error) {
-	row, err := now.Test(ctx, name)
+	row, err := now.test(ctx, name)
 	switch {
-	case err != nil || row == nil && name == wholePackage:
+	case err != nil || row == nil && name == target.Whole:
 		return nil, "", err
 	case row == nil || row.Verdict == report.Skip:
 		return nil, name + " was not checked for data races: it does not run under -race", nil

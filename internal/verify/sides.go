@@ -9,6 +9,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/suite"
+	"github.com/racerepro/racerepro/internal/target"
 )
 
 // sides builds each version of a package when it is first needed.
@@ -99,9 +100,12 @@ func (s *sides) names(ctx context.Context) (names []string, note string, err err
 			names = append(names, name)
 		}
 	}
+	if len(names) > 0 { // the package as a whole comes last, since it leaves out the tests that have failed
+		names = append(slices.DeleteFunc(names, func(name string) bool { return name == target.Whole }), target.Whole)
+	}
 	if base.refusal != "" {
 		note = fmt.Sprintf("some tests of %s do not compile at the base, so the base's own tests ran there in their place (%s)", s.ImportPath, base.refusal)
-	} else if base.Pipeline == nil && len(names) > 0 {
+	} else if !base.built && len(names) > 0 {
 		note = s.ImportPath + " has no tests at the base"
 	}
 	return names, note, nil

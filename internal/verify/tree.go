@@ -112,6 +112,7 @@ func (t *tree) open(ctx context.Context, o suite.Options) (err error) {
 	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
 		o.Env = append(slices.Clone(o.Env), "GOWORK="+t.path(work))
 	}
+	o.Build.Mirror = t.path
 	status := o.Status
 	o.Status = func(activity, text string) {
 		if text != "" {

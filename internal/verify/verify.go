@@ -47,6 +47,8 @@ type verifier struct {
 	review Review
 	// matched says that some test was selected, and warned that the base has warnings.
 	matched, warned bool
+	// raced says that the usual builds have the race detector, so that races count like any failure.
+	raced bool
 }
 
 // Run compares the tests that o selects at the base and in the working tree. If it is interrupted, it
@@ -96,7 +98,7 @@ func (v *verifier) compareAll(ctx context.Context) error {
 	if err := v.eachPackage(ctx, v.checkDropped); err != nil {
 		return err
 	}
-	if v.now.Toolchain.Inherit(v.Build).Race { // races have counted like any failure
+	if v.raced {
 		return nil
 	}
 	return v.eachPackage(ctx, v.checkRaces)
@@ -142,6 +144,7 @@ func (v *verifier) compare(ctx context.Context, p build.Package) error {
 	if len(s.now.Names()) == 0 && !v.rewritesTestsOf(p) {
 		return nil
 	}
+	v.raced = v.raced || s.now.built && s.now.Pipeline.Target.Race
 	names, note, err := s.names(ctx)
 	if err != nil {
 		return err
@@ -193,7 +196,7 @@ func (v *verifier) checkDropped(ctx context.Context, p build.Package) error {
 	rows := v.rowsOf(p)
 	for _, name := range own.Names() {
 		i := slices.IndexFunc(rows, func(r *report.Result) bool { return r.Test == name })
-		if name == wholePackage || i >= 0 && notable(rows[i]) && rows[i].Verdict != report.Fixed {
+		if name == target.Whole || i >= 0 && notable(rows[i]) && rows[i].Verdict != report.Fixed {
 			continue
 		}
 		r, err := dropped(ctx, own, s.now, name, rows)

@@ -2,7 +2,9 @@
 package wire
 
 import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/globals"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -13,10 +15,19 @@ const PipesVariable = "RACEREPRO_WORKER_PIPES"
 // JobVariable can stand in for it, and names a file that holds a Setup and one Job. The answers go nowhere.
 const JobVariable = "RACEREPRO_WORKER_JOB"
 
+// LostDescriptors is what a worker prints last if the test has closed its pipes.
+const LostDescriptors = "it closes or replaces a descriptor that racerepro or the Go runtime holds"
+
 // Setup is the first message to a worker.
 type Setup struct {
 	// Test is the top-level test to run. If it is empty, the worker lists the tests.
 	Test string
+	// Tests, if set, stands in for Test. Each run has them all, in order, as package testing runs them.
+	Tests []string
+	// After holds the tests to run beforehand, once in the process, under the default policy.
+	After []string
+	// Whole leaves the binary to run its tests by itself, under the default policy. There are no jobs.
+	Whole bool
 	// Call is the call of package sched to explore. If its N is 0, the whole test is explored.
 	Call Call
 	// Earlier holds the results of the calls that the test makes before it reaches Call.
@@ -25,7 +36,12 @@ type Setup struct {
 	Roots []string
 	// Epoch is the wall-clock time at which the process starts, in Unix nanoseconds.
 	Epoch int64
+	Rules abi.Rules
 }
+
+// External follows the name of a test in the external test package, if the package itself has a test
+// of that name too. Setup.Tests, Setup.After and Hello.Tests name tests in this way.
+const External = "#external"
 
 // Call is the Nth call of sched.Explore, sched.Find or prop.Check in a test or subtest, from 1.
 type Call struct {
@@ -64,7 +80,12 @@ type Job struct {
 	// Limit bounds the real time of one run, in nanoseconds.
 	Limit int64
 	Stop  Stop
+	// Globals comes with a worker's first job that WatchesState.
+	Globals globals.Layout
 }
+
+// WatchesState reports whether the outcome of the job's run says if that KeepsState.
+func (j *Job) WatchesState() bool { return j.Detail == Profiled || j.Schedule.Strategy == model.Guide }
 
 // Stop is a place at which to wait for a debugger: before Step, counted from 1, or if For is set,
 // at the finding of that kind after Step, in the goroutine numbered In.
@@ -115,6 +136,8 @@ type Facts struct {
 	// Unfinished says why the run was given up, Uncontrolled why the test cannot be controlled, and
 	// Inexact why the run may not repeat.
 	Unfinished, Uncontrolled, Inexact model.Remark
+	// Unvaried names a kind of event in the run whose alternatives no search tries.
+	Unvaried model.Remark
 	// Foreign says that the run met a goroutine of an earlier one.
 	Foreign bool
 	// Nested says that the test calls package sched.
@@ -131,13 +154,23 @@ type Outcome struct {
 	Facts
 	// Returned says that the test got to its end, passing or not.
 	Returned bool
+	// Lasted is the virtual time that it took to get there, in nanoseconds.
+	Lasted int64
+	// Parallel counts the tests of Setup.Tests that called t.Parallel, if there are several.
+	Parallel int
 	model.Course
 	// UserPrint covers only the steps in the user's own code, in any order.
 	UserPrint uint64
 	// Syscalls says that the program made system calls, and ReadClock that it read the clock.
 	Syscalls, ReadClock bool
 	// Unlisted names a choice that the run made without being able to list the alternatives.
-	Unlisted string
+	Unlisted model.Remark
+	// KeepsState says that the run left something changed that a later one in its process could see.
+	KeepsState bool
+	// MayEnd says of an unfinished run that a timer or the outside might have ended it yet.
+	MayEnd bool
+	// Variables are those that the process has read, in a recorded run.
+	Variables []model.Variable
 
 	Profile model.Profile
 	Log     model.GuideLog
