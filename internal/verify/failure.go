@@ -44,7 +44,11 @@ func (c *comparison) study(ctx context.Context, r *recording.Recording, lead *re
 		}
 	}
 	request := c.base.counting(r, max(200, 30*base.Runs))
+	bystanders := 0
 	request.Config.Pick = func(_ *search.Sighting, seen *finding.Finding) bool {
+		if seen.Key() == r.Key() && besideTheLead(seen, lead) {
+			bystanders++
+		}
 		if !seen.Doubtful() || c.base.Options.Output.Strict {
 			f.add(source, seen)
 		}
@@ -58,7 +62,7 @@ func (c *comparison) study(ctx context.Context, r *recording.Recording, lead *re
 	for key := range counted.Hits {
 		c.keys[key] = true
 	}
-	if hits := counted.Hits[r.Key()]; hits > 0 {
+	if hits := counted.Hits[r.Key()] - bystanders; hits > 0 {
 		base.Runs, base.Failures = counted.Runs, min(hits, counted.Runs)
 	} else {
 		base.Runs += counted.Runs
