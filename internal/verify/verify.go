@@ -151,6 +151,9 @@ func (v *verifier) compare(ctx context.Context, p build.Package) error {
 	}
 	v.matched = v.matched || len(names) > 0
 	for _, name := range names {
+		if name == target.Whole && slices.ContainsFunc(v.rowsOf(p), rejected) {
+			continue // it would only repeat that failure
+		}
 		c := comparison{now: s.now, name: name, testFix: v.TestFix, other: s.at}
 		if c.base, c.objection, err = s.baseOf(ctx, name); err != nil {
 			return err
