@@ -64,6 +64,9 @@ func (l *ledger) Hear(seen *search.Sighting) (enough bool, err error) {
 			return false, err
 		}
 	}
+	if l.config.Pick != nil {
+		return l.pick(seen)
+	}
 	if err := l.chargeSuspect(); err != nil {
 		return false, err
 	}
