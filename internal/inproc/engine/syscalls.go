@@ -151,12 +151,15 @@ func orderListing(n int) []int {
 	sorted := g.call.quiet || slices.ContainsFunc(g.site.Stack, func(f model.Frame) bool {
 		return f.Origin == model.Standard && slices.Contains([]string{"ReadDir", "readDirNames", "glob", "removeAllFrom"}, f.Func)
 	})
+	if sorted {
+		return nil
+	}
 	const mostListed = 4
 	return permutation(n, mostListed, func(alternatives int, sampled bool) int {
-		if sampled && !sorted {
+		if sampled {
 			r.unlist("the order of a folder with more than 4 entries", g.site)
 		}
-		if sorted || sampled && r.listing || alternatives < 2 {
+		if sampled && r.listing || alternatives < 2 {
 			return 0
 		}
 		return r.choose(g, g.site, abi.ChooseListing, alternatives)

@@ -53,7 +53,7 @@ type World struct {
 	Now int64
 	// Shared says that another process may be at work on the same files.
 	Shared bool
-	// Order returns the order in which to list n entries.
+	// Order returns the order in which to list n entries, or nil if it does not matter.
 	Order func(n int) []int
 }
 

@@ -2,7 +2,7 @@ package kernel
 
 // The order of a folder's entries depends on the file system, and on a seed that it drew when it was made.
 // So the first read of a listing takes all entries from the kernel and sorts them, and the engine chooses
-// their order. Later reads hand out the rest.
+// their order. Later reads hand out the rest. A folder keeps that order until it gains a name.
 
 import (
 	"bytes"
@@ -29,7 +29,7 @@ func (p *Process) list(c *abi.Call, order func(n int) []int) {
 		if err != nil || c.Args[1] == 0 { // the real call reports it
 			return
 		}
-		l = arrange(entries, order)
+		l = p.arrange(p.open(fd).inode, entries, order)
 		if p.listings == nil {
 			p.listings = map[int]*listing{}
 		}
@@ -64,7 +64,7 @@ func readEntries(fd int) (entries [][]byte, err error) {
 }
 
 // arrange puts "." and ".." first, since nobody looks at those.
-func arrange(entries [][]byte, order func(n int) []int) *listing {
+func (p *Process) arrange(folder inode, entries [][]byte, order func(n int) []int) *listing {
 	slices.SortFunc(entries, func(a, b []byte) int { return bytes.Compare(entryName(a), entryName(b)) })
 	l := &listing{}
 	named := slices.DeleteFunc(entries, func(entry []byte) bool {
@@ -75,8 +75,29 @@ func arrange(entries [][]byte, order func(n int) []int) *listing {
 		}
 		return dots
 	})
-	for _, i := range order(len(named)) {
-		l.entries = append(l.entries, named[i])
+	places := p.places[folder]
+	isNew := func(entry []byte) bool { return places[string(entryName(entry))] == 0 }
+	if slices.ContainsFunc(named, isNew) {
+		places = p.choosePlaces(folder, named, order)
 	}
+	slices.SortStableFunc(named, func(a, b []byte) int { return places[string(entryName(a))] - places[string(entryName(b))] })
+	l.entries = append(l.entries, named...)
 	return l
+}
+
+// choosePlaces numbers the entries from 1, unless their order is of no interest.
+func (p *Process) choosePlaces(folder inode, entries [][]byte, order func(n int) []int) map[string]int {
+	chosen := order(len(entries))
+	if chosen == nil {
+		return nil
+	}
+	places := map[string]int{}
+	for place, i := range chosen {
+		places[string(entryName(entries[i]))] = place + 1
+	}
+	if p.places == nil {
+		p.places = map[inode]map[string]int{}
+	}
+	p.places[folder] = places
+	return places
 }

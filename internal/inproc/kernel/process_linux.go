@@ -20,6 +20,8 @@ const (
 type Process struct {
 	descriptors map[int]file
 	listings    map[int]*listing
+	// places holds the order in which this run has listed each folder.
+	places map[inode]map[string]int
 	// locks holds the file of each descriptor through which the process has a lock.
 	locks map[int]inode
 	times times
@@ -126,6 +128,7 @@ func (p *Process) EndRun(hadChildren bool) Leftovers {
 	// An open file keeps its space on disk, and a user may have only 128 instances of inotify.
 	const mostUnclosed = 50
 	clear(p.listings)
+	clear(p.places)
 	if !p.temp.used && !hadChildren {
 		return Leftovers{}
 	}

@@ -80,7 +80,9 @@ func (p *Process) keepTimes(c *abi.Call, pending *Pending, w World) {
 			return
 		}
 	case syscall.SYS_MKDIRAT, syscall.SYS_MKNODAT, syscall.SYS_SYMLINKAT:
-		t.touch(find(first.dir, first.path, atNoFollow), true, w.Now)
+		made := find(first.dir, first.path, atNoFollow)
+		t.touch(made, true, w.Now)
+		delete(p.places, made.inode) // a folder that is gone may have had the number
 	case syscall.SYS_UTIMENSAT:
 		t.set(find(first.dir, first.path, c.Args[3]), c.Args[2], w.Now)
 	case syscall.SYS_FSTAT:

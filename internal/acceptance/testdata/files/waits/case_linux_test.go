@@ -146,6 +146,21 @@ func TestListingIsNotSorted(t *testing.T) {
 	}
 }
 
+func TestListingsOfOneFolderAgree(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a", "b", "c"} {
+		os.WriteFile(filepath.Join(dir, name), nil, 0o600)
+	}
+	first := func() string {
+		f := must(os.Open(dir))
+		defer f.Close()
+		return must(f.Readdirnames(1))[0]
+	}
+	if a, b := first(), first(); a != b {
+		t.Error(a, b)
+	}
+}
+
 func TestWritersOfTwoFilesCommute(t *testing.T) {
 	dir := t.TempDir()
 	write := func(name string) func() {
