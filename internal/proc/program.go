@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/offspring"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
@@ -40,7 +42,9 @@ type process struct {
 	// dir holds racerepro's files, and temp is the test's own temporary folder.
 	dir, temp string
 	output    *os.File
-	exited    chan struct{}
+	mark      offspring.Mark
+	// exited is closed once it has ended, and all that it started has been killed.
+	exited chan struct{}
 }
 
 func (p *Program) prepare(args, env []string) (*process, error) {
@@ -60,12 +64,13 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 	}
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
-	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp}, env)
+	mark := offspring.NewMark(rand.Uint64())
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp, offspring.Variable + "=" + mark.String()}, env)
 	if os.Getenv("GOTMPDIR") != "" { // T.TempDir prefers it
 		cmd.Env = append(cmd.Env, "GOTMPDIR="+temp)
 	}
 	isolate(cmd)
-	return &process{cmd: cmd, dir: dir, temp: temp, output: output, exited: make(chan struct{})}, nil
+	return &process{cmd: cmd, dir: dir, temp: temp, output: output, mark: mark, exited: make(chan struct{})}, nil
 }
 
 func (p *process) start() error {
@@ -75,6 +80,8 @@ func (p *process) start() error {
 	}
 	go func() {
 		_ = p.cmd.Wait() // the status is read from ProcessState
+		killTree(p.cmd.Process)
+		p.mark.End()
 		close(p.exited)
 	}()
 	return nil

@@ -64,7 +64,6 @@ var runtimeHooks = []hook{
 	{"runtime", "signal_enable", "", "defer rrOn(rrOff())"},
 	{"runtime", "signal_disable", "", "defer rrOn(rrOff())"},
 	{"runtime", "signal_ignore", "", "defer rrOn(rrOff())"},
-	{"runtime", "GC", "", "defer rrCollected(rrCollecting())"},
 
 	// Time.
 	{"runtime", "timer", "", "rr unsafe.Pointer; rrNumber uint32"},
@@ -87,9 +86,6 @@ var runtimeHooks = []hook{
 	{"runtime", "NumGoroutine", "", "if rrControlled() { rrMeets(rrabi.CountsGoroutines); return rrabi.Shared.Live }"},
 	{"runtime", "Stack", "", "if all { rrMeets(rrabi.CountsGoroutines) }"},
 	{"runtime", "goroutineProfileWithLabels", "", "rrMeets(rrabi.CountsGoroutines)"},
-	{"runtime", "SetFinalizer", "", "if finalizer != nil { rrMeets(rrabi.Finalizes) }"},
-	{"runtime", "addCleanup", "", "rrMeets(rrabi.Finalizes)"},
-	{"runtime", "internal_weak_runtime_registerWeakPointer", "", "rrMeets(rrabi.Finalizes)"},
 	{"runtime", "NumCPU", "", "if rrControlled() { return rrCPUs }"},
 	{"runtime", "GOMAXPROCS", "", "if rrControlled() { return rrSetProcs(n) }"},
 	{"runtime", "legacy_fastrand", "", "if rrControlled() { return uint32(rrRand()) }"},
@@ -187,7 +183,6 @@ func socket(method, call string) hook {
 
 var unixHooks = []hook{
 	{"os", "fileStat.ModTime", "", "rrSawFileTime(fs.modTime.UnixNano())"},
-	{"syscall", "Kill", "", `rrOutside("a signal")`},
 	{"syscall", "Read", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, p, false) }"},
 	{"syscall", "Write", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, p, true) }"},
 	{"net", "netFD", "", "rr *rrSocket"},
@@ -212,9 +207,9 @@ var unixHooks = []hook{
 
 func hooksFor(t Target) []hook {
 	if t.OS == "windows" {
-		return slices.Concat(runtimeHooks, syncHooks, libraryHooks)
+		return slices.Concat(runtimeHooks, syncHooks, libraryHooks, processHooks(t))
 	}
-	hooks := slices.Concat(runtimeHooks, syncHooks, libraryHooks, unixHooks)
+	hooks := slices.Concat(runtimeHooks, syncHooks, libraryHooks, processHooks(t), unixHooks)
 	if t.OS == "linux" {
 		hooks = append(hooks, fileHooks...)
 	}
@@ -232,7 +227,7 @@ func rewritesFor(t Target) []rewrite {
 	if t.Arch == "arm64" {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
-	return append(atomicRenames(t), hashKeys, blind,
+	return append(slices.Concat(atomicRenames(t), unbatching), hashKeys, blind,
 		rewrite{"runtime", "chan.go", `\block\(&c\.lock\)`, "rrLockChan(&c.lock)"},
 		rewrite{"runtime", "chan.go", `\bunlock\((&c\.lock|\(\*mutex\)\(chanLock\))\)`, "rrUnlockChan($1)"},
 		// With intrinsics off, this one is called where it has been inlined.

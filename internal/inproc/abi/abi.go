@@ -57,6 +57,9 @@ const (
 	OpLog
 	OpCleanup // adding a test's cleanup, or taking the next
 	OpSyscall
+	OpCollect // runtime.GC
+	OpWeak    // following a weak pointer
+	OpSignal  // sending a signal to the process itself, or passing it on
 	OpCount
 )
 
@@ -96,13 +99,15 @@ const (
 	ChooseMapOrder
 	ChooseMapSample // the order of a map with too many orders to list
 	ChooseTimer
-	ChooseValue   // sched.Choose
-	ChooseNewKey  // whether, or when, a walk of a map visits a key that was added meanwhile
-	ChoosePooled  // another item than the usual one, or none
-	ChooseOwnItem // the same, where only a stall could keep a goroutine from the item that it put
-	ChooseDelay   // how much time passes before a reading of the clock
-	ChooseLag     // whether a timer that is due fires later
-	ChooseListing // the order of a folder's entries
+	ChooseValue      // sched.Choose
+	ChooseNewKey     // whether, or when, a walk of a map visits a key that was added meanwhile
+	ChoosePooled     // another item than the usual one, or none
+	ChooseOwnItem    // the same, where only a stall could keep a goroutine from the item that it put
+	ChooseDelay      // how much time passes before a reading of the clock
+	ChooseLag        // whether a timer that is due fires later
+	ChooseListing    // the order of a folder's entries
+	ChooseCollection // whether a garbage collection follows a step
+	ChooseLateSignal // whether a signal arrives after the step that sends it
 	ChoiceCount
 )
 
@@ -112,8 +117,6 @@ type Unknown uint8
 // The kinds of unknown.
 const (
 	CountsGoroutines Unknown = iota
-	Collects
-	Finalizes
 	SetsProcs
 	TiesInBubble
 	ManyPooled

@@ -88,8 +88,10 @@ func alwaysLoud(op abi.Op) bool {
 // point, and the user's is one.
 func carriers(op abi.Op) (packages []string, usersOnly bool) {
 	switch op {
-	case abi.OpPool:
+	case abi.OpPool, abi.OpCollect, abi.OpWeak:
 		return []string{"weak"}, true
+	case abi.OpSignal:
+		return []string{"syscall", "os"}, true
 	case abi.OpGetenv, abi.OpSetenv:
 		return []string{"syscall", "os", "testing"}, true
 	case abi.OpClock:

@@ -34,6 +34,7 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	s.Name = nameOf(first)
 	s.Key = model.Hash(s.Name)
 	s.Innermost = first.Origin
+	s.Owner = ownerOf(first, source)
 	_, usersOnly := carriers(op)
 	s.Quiet = classify(first, source) != loud && !alwaysLoud(op) || usersOnly && first.Origin == model.Standard
 	s.Private = s.Quiet && onlyCaches(op, first, source)

@@ -27,6 +27,8 @@ type Site struct {
 	Op      abi.Op
 	// Innermost is the origin of the frame that gives it its name.
 	Innermost model.Origin
+	// Owner is for a site that sets a finalizer or the like.
+	Owner Owner
 	// Name has no line number, so that recordings survive edits.
 	Name string
 	// Near is the most interesting of the innermost frames.

@@ -34,6 +34,7 @@ func (r *run) checkpoint() {
 	if r.watch.Suspect() {
 		r.coarse = false // the shuffle must get every step
 	}
+	r.collectIfOverdue()
 	r.outside.lookForThreads()
 	drift := r.drift()
 	if r.outside.mayAct() {

@@ -37,6 +37,9 @@ var choiceKinds = [abi.ChoiceCount]struct {
 	abi.ChooseDelay:     {name: "delay", rare: true},
 	abi.ChooseListing:   {name: "listing", note: "a folder is listed in another order"},
 	abi.ChooseLag:       {name: "timer lag", note: "a timer is due, and has not fired yet", rare: true},
+
+	abi.ChooseCollection: {name: "collection", note: "a garbage collection follows", rare: true},
+	abi.ChooseLateSignal: {name: "late signal", note: "the signal is slow to arrive", rare: true},
 }
 
 // choose makes a choice in the middle of g's step.
@@ -67,7 +70,11 @@ func (r *run) choose(g *goroutine, s *site, kind abi.Choice, n int) int {
 		}
 	}
 	r.observer.choosing(g, s, kind)
-	pick := r.strategy.Choose(strategy.Question{At: r.choicePlace, N: n, Rare: choiceKinds[kind].rare})
+	question := strategy.Question{At: r.choicePlace, N: n, Rare: choiceKinds[kind].rare}
+	if kind == abi.ChooseCollection {
+		question.Odds = collectionOdds(r.seed, r.contested)
+	}
+	pick := r.strategy.Choose(question)
 	alternative := (g.usualChoice(kind, n) + pick) % n
 	if pick != 0 {
 		r.print = strategy.Mix(r.print + uint64(pick))

@@ -183,6 +183,9 @@ func (r *run) keepPace(next *timer) {
 
 // stuck deals with goroutines that nothing is known to wake. The boot run has no test to fail, so it waits on.
 func (r *run) stuck() {
+	if r.collectAsLastResort() {
+		return
+	}
 	if booting() {
 		r.outside.await(clock.Second)
 	} else {

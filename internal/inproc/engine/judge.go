@@ -14,9 +14,10 @@ type judge struct {
 	run *run
 
 	// returned says that the test, its subtests and its cleanups are done.
-	returned          bool
-	returnedAt        returnPoint
-	jumpedSinceReturn bool
+	returned             bool
+	returnedAt           returnPoint
+	jumpedSinceReturn    bool
+	collectedSinceReturn bool
 	// lingers says that the run has settled, and goes on only to see which leftovers stay blocked.
 	lingers   bool
 	settledAt returnPoint

@@ -19,7 +19,7 @@ func (j *judge) leftovers() {
 	case len(cycle) > 1 || selfLocked:
 		j.withdrawWatchdog(cycle)
 		j.deadlock()
-	case !j.failed && !run.outcome.Skipped:
+	case !j.failed && !run.outcome.Skipped && !run.leftoversAreExcused():
 		j.leaks()
 	}
 }

@@ -73,6 +73,9 @@ type runState struct {
 	// stallBudget is what the run began with, and cutoff the step at which it counts as endless, or 0.
 	stallBudget int64
 	cutoff      int
+	// contested is Schedule.Steps.
+	contested int
+	process   *process
 	// testMoved is when the test's own goroutine was last seen to have taken a step.
 	testMoved progress
 	// choicePlace identifies the choice in progress, in recorded runs.
@@ -89,6 +92,10 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.runState = runState{}
 	r.strategy = chosen
 	r.seed = s.Seed
+	r.contested = s.Steps
+	if booting() {
+		r.process = bootProcess
+	}
 	r.coarse = s.Coarse
 	r.stallBudget = s.Stall
 	r.cutoff = s.Cutoff.Steps
@@ -169,6 +176,7 @@ func (r *run) end() {
 	r.lagging = r.lagging[:0]
 	keyAges.end()
 	rt.EmptyPools()
+	r.endProcess()
 }
 
 // loop is the driver's part of a run.
@@ -185,6 +193,7 @@ func (r *run) loop() {
 		}
 		if r.alert {
 			r.catchUp()
+			r.attend()
 		}
 		if r.over {
 			return
@@ -253,6 +262,7 @@ func (r *run) conclude() {
 	o.Syscalls = shared.Syscalls > 0
 	o.ReadClock = shared.ClockReads > 0
 	r.outside.conclude(o)
+	concludeChildren(o)
 	environment.conclude(o, r.recorded)
 	o.KeepsState = o.KeepsState || slices.ContainsFunc(r.residents, func(g *goroutine) bool { return g.Steps > 0 })
 	r.observer.conclude(o)

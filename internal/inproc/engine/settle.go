@@ -69,9 +69,12 @@ func (r *run) settleBySteps() {
 
 // settle ends the run, or lets it linger first.
 func (r *run) settle(next *timer) {
+	if r.collectForLeftovers() {
+		return
+	}
 	j := &r.judge
 	somethingMoves := next != nil || r.anyCanRun()
-	inDoubt := somethingMoves && revised() && !booting() && !j.failed && !r.outside.mayAct() && r.anyWaitsUntimed()
+	inDoubt := somethingMoves && revised() && !booting() && !j.failed && !r.leftoversAreExcused() && !r.outside.mayAct() && r.anyWaitsUntimed()
 	if j.lingers || !inDoubt {
 		r.over = true
 		return

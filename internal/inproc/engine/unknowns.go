@@ -44,19 +44,13 @@ func (r *run) inexact(why string, at *site) {
 // meets is told of an event by the hook that saw it.
 func meets(at *abi.G, kind abi.Unknown) {
 	g := of(at)
-	// The standard library has pools and finalizers only for its own ends, and sorts most maps that it walks.
+	// The standard library has pools only for its own ends, and sorts most maps that it walks.
 	call, walk := func() *site { return siteOf(g, abi.OpPool) }, func() *site { return siteOf(g, choiceOps) }
 	switch kind {
 	case abi.CountsGoroutines:
 		r.unknowns.ifShared("how soon a goroutine that is ending drops out of a count or a dump of them", call())
-	case abi.Collects:
-		r.unknowns.ifShared("the order of a garbage collection and other goroutines' steps", call())
 	case abi.SetsProcs:
 		r.unknowns.ifShared("the order of a change to GOMAXPROCS and other goroutines' steps", call())
-	case abi.Finalizes:
-		if s := call(); !s.Quiet {
-			r.unvaried("when the garbage collector frees an object that has a finalizer, a cleanup or a weak pointer", s)
-		}
 	case abi.TiesInBubble:
 		r.unlist("whether a goroutine runs between two tied timers of a synctest bubble", call())
 	case abi.ManyPooled:

@@ -148,6 +148,7 @@ var opNames = [abi.OpCount]string{
 	abi.OpNet: "network", abi.OpRead: "read", abi.OpWrite: "write", abi.OpCheck: "check",
 	abi.OpPool: "Pool", abi.OpGetenv: "Getenv", abi.OpSetenv: "Setenv", abi.OpClock: "clock", abi.OpSetTimer: "set timer",
 	abi.OpLog: "Log", abi.OpCleanup: "Cleanup", abi.OpSyscall: "system call",
+	abi.OpCollect: "runtime.GC", abi.OpWeak: "weak.Value", abi.OpSignal: "signal",
 }
 
 // OpName names an operation. Recordings contain these names, so they never change.

@@ -46,6 +46,10 @@ func newChooser(seed uint64) chooser {
 
 func (c *chooser) Choose(q Question) int {
 	switch {
+	case q.Odds > 0 && c.OneIn(q.Odds):
+		return 1
+	case q.Odds > 0:
+		return 0
 	case q.Rare:
 		return c.chooseRarely(q.N)
 	case c.biased && !c.OneIn(8):

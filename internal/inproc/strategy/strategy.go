@@ -84,4 +84,6 @@ type Question struct {
 	N  int
 	// Rare says that a real run seldom takes any but the usual one.
 	Rare bool
+	// Odds, if set, is the n for which one choice in n should take the second.
+	Odds int
 }

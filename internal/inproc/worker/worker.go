@@ -15,6 +15,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/engine"
+	"github.com/racerepro/racerepro/internal/inproc/offspring"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
@@ -26,6 +27,9 @@ var (
 func init() { abi.Engine.Boot = boot }
 
 func boot() {
+	if mark, ok := takeEnv(offspring.Variable); ok {
+		offspring.Adopt(mark)
+	}
 	if pipes, ok := takeEnv(wire.PipesVariable); ok {
 		var in, out uintptr
 		_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)

@@ -123,7 +123,6 @@ func rrCollecting() *rrabi.G {
 	if !rrControlled() {
 		return nil
 	}
-	rrMeets(rrabi.Collects)
 	rrHide()
 	rrabi.Engine.Collecting()
 	rrShow()

@@ -34,6 +34,7 @@ func rrBoot() {
 		return
 	}
 	rrProvide()
+	rrProvideCollector()
 	for _, task := range firstmoduledata.inittasks {
 		if rrEarlyPackage(rrTaskPackage(task)) {
 			doInit1(task)

@@ -1,0 +1,78 @@
+package engine
+
+// What a run does to the process as a whole. None of it may reach into the next run.
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/offspring"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+)
+
+// process is a run's share of the collector and of signals. Most runs never need one.
+type process struct {
+	ties       ties
+	collection collection
+	signals    signals
+}
+
+// bootProcess is the boot run's, which goes on after the last run.
+var bootProcess *process
+
+func hookProcess() {
+	c := &abi.Collector
+	c.HoldFinalizer, c.HoldCleanup, c.HoldWeak = holdFinalizer, holdCleanup, holdWeak
+	c.Untie = func(id abi.Tie) { r.ownProcess().ties.remove(id) }
+	c.Expose, c.Allocates = expose, allocates
+	c.Busy = func() bool { return r.ownProcess().collection.busy() }
+	c.Request = r.requestCollection
+	abi.Signals.Raise, abi.Signals.Drain = raise, drainSignals
+}
+
+func (r *run) ownProcess() *process {
+	if r.process == nil {
+		r.process = &process{collection: newCollection(), signals: newSignals()}
+	}
+	return r.process
+}
+
+// attend does the driver's part, after a step that has raised the alert.
+func (r *run) attend() {
+	p := r.process
+	if p == nil || r.over {
+		return
+	}
+	r.considerCollecting()
+	r.staff(&p.signals.kernel)
+	r.staff(&p.signals.runtime)
+}
+
+// concludeChildren withdraws the promise of a replay from a run that may have dealt with another process.
+func concludeChildren(o *wire.Outcome) {
+	involved := abi.Children > 0 || bootChildren && o.Syscalls
+	if involved && o.Inexact.Text == "" {
+		o.Inexact.Text = "it involves a child process, whose timing racerepro does not control"
+	}
+}
+
+// bootChildren says that init or TestMain has started a process which was still there when serving began.
+var bootChildren bool
+
+func (r *run) endProcess() {
+	children := abi.Children
+	abi.Children = 0
+	if booting() {
+		bootProcess = r.process
+		bootChildren = children > 0 && offspring.AnyLeft()
+		offspring.NextGeneration()
+		return
+	}
+	if restore := abi.Signals.Restore; restore != nil {
+		abi.Signals.Restore = nil
+		restore()
+	}
+	if r.process != nil {
+		garbage.take(&r.process.ties)
+	}
+	// Whoever replaces the worker ends its offspring.
+	r.spoiled = r.spoiled || garbage.tooMuch() || children > 0 && offspring.AnyLeft()
+}
