@@ -11,6 +11,12 @@ var collectorHooks = []hook{
 	{"runtime", "Cleanup.Stop", "", "rrUntie(rrabi.Cleanup, c.id)"},
 	{"runtime", "internal_weak_runtime_registerWeakPointer", "", "rrHoldWeak(p)"},
 	{"runtime", "internal_weak_runtime_makeStrongFromWeak", "", "rrTouch(rrabi.OpWeak, 0)"},
+	{"runtime", "createfing", "", "defer rrOn(rrOffIfNewer())"},
+	{"runtime", "cleanupQueue.createGs", "", "defer rrOn(rrOffIfNewer())"},
+	{"runtime", "cleanupQueue.blockUntilEmpty", "", "if rrRevised() != nil { rrabi.Collector.AwaitCleanups() }; defer rrOn(rrOffIfNewer())"},
+	{"runtime", "postMallocgcDebug", "", "rrCountOwnAllocation()"},
+	{"testing", "AllocsPerRun", "for i := 0", "rrWatchAllocations()"},
+	{"testing", "AllocsPerRun", "return float64(", "mallocs -= min(mallocs, rrOwnAllocations())"},
 	{"runtime", "mallocgcLarge", "", "rrAllocates(size)"},
 	{"os", "File.Fd", "", "f.rrExpose()"},
 	{"os", "File.SyscallConn", "", "f.rrExpose()"},
@@ -31,6 +37,8 @@ var unixProcessHooks = []hook{
 	{"os/signal", "Notify", "if len(sig) == 0", "rrSave()"},
 	{"os/signal", "cancel", "remove := ", "rrSave()"},
 	{"os/signal", "Stop", "delete(handlers.m, c)", "rrSave()"},
+	{"runtime", "sigenable", "ensureSigM()", "if rrStillEnabled(sig) { return }"},
+	{"runtime", "sigdisable", "ensureSigM()", "if rrabi.Shared.Rules >= rrabi.Rules2 && sigInstallGoHandler(sig) { return }"},
 	{"runtime", "signalWaitUntilIdle", "", "if rrDrainSignals() { return }"},
 }
 

@@ -41,6 +41,8 @@ var Collector struct {
 	Allocates func(size uintptr)
 	// Busy reports whether finalizers or cleanups are under way.
 	Busy func() bool
+	// AwaitCleanups is called as the program's own code, and waits for those under way.
+	AwaitCleanups func()
 	// Request asks for a collection after the step in progress.
 	Request func()
 

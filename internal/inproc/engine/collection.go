@@ -29,7 +29,8 @@ const (
 type collection struct {
 	// Go runs one finalizer at a time, and cleanups beside them.
 	finalizers, cleanups errands
-	requested            bool
+	// requested asks for one after this step, and explicit says that the program did.
+	requested, explicit bool
 	// offeredAt is the step after which the strategy was last asked.
 	offeredAt           int
 	chosen, lastResorts int
@@ -113,14 +114,23 @@ func (r *run) collectIfOverdue() {
 // collect reports whether it has found a finalizer or a cleanup to call.
 func (r *run) collect() (found bool) {
 	all, c := &r.process.ties, &r.process.collection
-	c.requested = false
+	// What init or TestMain made can be collected only once in a process, so that waits until a test asks.
+	inherited := new(ties)
+	if c.explicit && bootProcess != nil && !booting() {
+		inherited = &bootProcess.ties
+	}
+	c.requested, c.explicit = false, false
 	collecting()
+	inherited.unpin()
 	all.unpin()
 	complete := abi.Collector.Collect()
 	if !complete {
 		r.inexact("it waits for a garbage collection that did not finish in time", r.lastSite)
 	}
-	due := all.takeDue(abi.Collector.Strengthen)
+	if inherited.visible > 0 {
+		r.unlist("when the garbage collector frees what init or TestMain made", r.lastSite)
+	}
+	due := append(inherited.takeDue(abi.Collector.Strengthen), all.takeDue(abi.Collector.Strengthen)...)
 	for _, t := range due {
 		queue := &c.finalizers
 		if t.id.Kind == abi.Cleanup {

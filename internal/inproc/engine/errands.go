@@ -77,9 +77,10 @@ func (e *errands) next() (call func()) {
 	return nil
 }
 
-// await blocks one of the program's goroutines while the queue is busy.
-func (e *errands) await() {
+// await blocks one of the program's goroutines while a queue is busy.
+func await(queue func(*process) *errands) {
 	enter()
+	e := queue(r.ownProcess())
 	if e.busy() && e.idle == nil {
 		e.idle = make(chan struct{})
 	}

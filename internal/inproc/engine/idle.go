@@ -101,7 +101,7 @@ func (r *run) awaitWaker() {
 		r.settle(next)
 	case awaitStragglers:
 		woken := r.outside.await(stragglerWait)
-		r.over = !woken
+		r.over = !woken && !r.collectForLeftovers()
 	case keepPace:
 		r.keepPace(next)
 	case jumpToTimer:

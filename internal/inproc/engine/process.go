@@ -21,11 +21,15 @@ var bootProcess *process
 func hookProcess() {
 	c := &abi.Collector
 	c.HoldFinalizer, c.HoldCleanup, c.HoldWeak = holdFinalizer, holdCleanup, holdWeak
-	c.Untie = func(id abi.Tie) { r.ownProcess().ties.remove(id) }
-	c.Expose, c.Allocates = expose, allocates
+	c.Untie, c.Expose, c.Allocates = untie, expose, allocates
 	c.Busy = func() bool { return r.ownProcess().collection.busy() }
-	c.Request = r.requestCollection
-	abi.Signals.Raise, abi.Signals.Drain = raise, drainSignals
+	c.Request = func() {
+		r.requestCollection()
+		r.process.collection.explicit = true
+	}
+	c.AwaitCleanups = func() { await(func(p *process) *errands { return &p.collection.cleanups }) }
+	abi.Signals.Raise = raise
+	abi.Signals.Drain = func() { await(func(p *process) *errands { return &p.signals.runtime }) }
 }
 
 func (r *run) ownProcess() *process {

@@ -110,10 +110,3 @@ func (s *signals) notify() {
 		abi.Signals.Notify(sent.number)
 	}
 }
-
-func drainSignals() {
-	enter()
-	queue := &r.ownProcess().signals.runtime
-	rt.Show()
-	queue.await()
-}

@@ -157,6 +157,14 @@ func holdWeak(g *abi.G, object, handle unsafe.Pointer) {
 	}
 }
 
+func untie(id abi.Tie) {
+	for _, p := range [...]*process{r.process, bootProcess} {
+		if p != nil {
+			p.ties.remove(id)
+		}
+	}
+}
+
 func expose(id abi.Tie) {
 	t := r.ownProcess().ties.expose(id)
 	if t != nil {

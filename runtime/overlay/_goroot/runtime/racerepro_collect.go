@@ -26,6 +26,14 @@ func rrNewer() *rrabi.G {
 	return rrCurrent()
 }
 
+// rrOffIfNewer hides what only the first run of a process would do, such as starting the runtime's goroutines.
+func rrOffIfNewer() *rrabi.G {
+	if rrNewer() == nil {
+		return nil
+	}
+	return rrOff()
+}
+
 //go:nosplit
 func rrBatches() bool { return rrabi.Shared.Rules < rrabi.Rules2 }
 

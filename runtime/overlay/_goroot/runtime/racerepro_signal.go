@@ -61,6 +61,16 @@ func rrDrainSignals() bool {
 	return rrabi.Shared.Outside == ""
 }
 
+var rrEverEnabled [_NSIG]bool
+
+// rrStillEnabled spares all but the first Notify a round trip to the thread that unblocks signals, which
+// costs more than a whole run. Stop leaves them unblocked there.
+func rrStillEnabled(signal uint32) bool {
+	before := rrEverEnabled[signal]
+	rrEverEnabled[signal] = true
+	return before && rrabi.Shared.Rules >= rrabi.Rules2 && handlingSig[signal] != 0
+}
+
 // rrHandling is how the process handled signals before the run changed that.
 var rrHandling struct {
 	wanted, ignored    [len(sig.wanted)]uint32
