@@ -4,11 +4,13 @@ package sync
 // it has one list, which lasts for one run.
 //
 // Get usually returns what it would on one thread: the item that was put into an empty pool, and then
-// the latest. On another thread it could return any item, or none, and the engine may choose so.
+// the latest. On another thread it could return any item, or none, and the engine may choose so,
+// unless the program has set GOMAXPROCS to 1.
 
 import (
 	"internal/race"
 	rrabi "internal/racerepro/abi"
+	"runtime"
 	"unsafe"
 )
 
@@ -66,7 +68,7 @@ func (p *rrPool) get(create func() any) any {
 	varies := rrTouch(rrabi.OpPool, uintptr(unsafe.Pointer(p)))
 	p.forgetEarlierRuns()
 	at := len(p.items) - 1
-	if at >= 0 && varies {
+	if at >= 0 && varies && runtime.GOMAXPROCS(0) > 1 {
 		at = p.choose()
 	}
 	if at < 0 {
