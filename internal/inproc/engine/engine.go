@@ -128,7 +128,7 @@ func Spent() bool {
 func collecting() {
 	r.locks.forgetIdle(func(*lock) bool { return true })
 	for _, g := range r.all {
-		aboutToUseIt := g.status == ready && g != r.last && isLockOp(g.Op)
+		aboutToUseIt := g.status == ready && g.State != abi.Running && isLockOp(g.Op)
 		if g.Gate == nil && g.acquiring == nil && !aboutToUseIt {
 			g.Sync = nil
 		}
