@@ -34,7 +34,7 @@ var unixProcessHooks = []hook{
 	{"os", "newFileFromNewFile", "return f", "f.rrExpose()"},
 	{"syscall", "forkExec", "", "rrStartsChild()"},
 	{"os/signal", "Notify", "watchSignalLoopOnce.Do(", "rrStartLoop()"},
-	{"os/signal", "Notify", "if len(sig) == 0", "rrSave()"},
+	{"os/signal", "Notify", "defer handlers.Unlock()", "rrSave()"},
 	{"os/signal", "cancel", "remove := ", "rrSave()"},
 	{"os/signal", "Stop", "delete(handlers.m, c)", "rrSave()"},
 	{"runtime", "sigenable", "ensureSigM()", "if rrStillEnabled(sig) { return }"},

@@ -25,7 +25,7 @@ type leftGarbage struct {
 }
 
 func (l *leftGarbage) take(left *ties) {
-	const mostOpen = 128
+	const mostOpen = 32 // a collection is cheaper than the new process that a few more would cost
 	before := l.ties
 	for _, t := range left.byID {
 		if t.owner != callsite.Program {
