@@ -17,6 +17,7 @@ var collectorHooks = []hook{
 	{"runtime", "postMallocgcDebug", "", "rrCountOwnAllocation()"},
 	{"testing", "AllocsPerRun", "for i := 0", "rrWatchAllocations()"},
 	{"testing", "AllocsPerRun", "return float64(", "mallocs -= min(mallocs, rrOwnAllocations())"},
+	{"runtime", "setGCPercent", "", "rrSwitchCollector(in >= 0)"},
 	{"runtime", "mallocgcLarge", "", "rrAllocates(size)"},
 	{"os", "File.Fd", "", "f.rrExpose()"},
 	{"os", "File.SyscallConn", "", "f.rrExpose()"},

@@ -37,6 +37,8 @@ var Collector struct {
 	Untie func(Tie)
 	// Expose is told that the program could notice if this finalizer closed its file.
 	Expose func(Tie)
+	// Switch is told when the program turns the collector on or off.
+	Switch func(on bool)
 	// Allocates is told of each large allocation.
 	Allocates func(size uintptr)
 	// Busy reports whether finalizers or cleanups are under way.

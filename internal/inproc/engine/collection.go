@@ -31,6 +31,8 @@ type collection struct {
 	finalizers, cleanups errands
 	// requested asks for one after this step, and explicit says that the program did.
 	requested, explicit bool
+	// off says that the program has turned the collector off, which leaves only explicit collections.
+	off bool
 	// offeredAt is the step after which the strategy was last asked.
 	offeredAt           int
 	chosen, lastResorts int
@@ -57,8 +59,15 @@ func (r *run) requestCollection() {
 	r.alert = true
 }
 
-// collectionShows reports whether the program could notice a collection.
-func (r *run) collectionShows() bool { return r.process != nil && r.process.ties.visible > 0 }
+func switchCollector(on bool) {
+	r.ownProcess().collection.off = !on
+	r.alert = r.alert || r.offersCollections()
+}
+
+// collectionShows reports whether a collection could come by itself, and the program could notice.
+func (r *run) collectionShows() bool {
+	return r.process != nil && r.process.ties.visible > 0 && !r.process.collection.off
+}
 
 func isCollectingRun(seed uint64) bool { return strategy.Mix(seed)%collectingRunOdds == 0 }
 

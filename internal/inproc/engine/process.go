@@ -22,6 +22,7 @@ func hookProcess() {
 	c := &abi.Collector
 	c.HoldFinalizer, c.HoldCleanup, c.HoldWeak = holdFinalizer, holdCleanup, holdWeak
 	c.Untie, c.Expose, c.Allocates = untie, expose, allocates
+	c.Switch = switchCollector
 	c.Busy = func() bool { return r.ownProcess().collection.busy() }
 	c.Request = func() {
 		r.requestCollection()
@@ -35,6 +36,7 @@ func hookProcess() {
 func (r *run) ownProcess() *process {
 	if r.process == nil {
 		r.process = &process{collection: newCollection(), signals: newSignals()}
+		r.process.collection.off = bootProcess != nil && bootProcess.collection.off
 	}
 	return r.process
 }

@@ -126,7 +126,7 @@ func tieUp(g *goroutine, id abi.Tie) *tie {
 	if s.Owner != callsite.File {
 		expose(id)
 	}
-	if len(p.ties.byID) >= p.collection.mostTies {
+	if len(p.ties.byID) >= p.collection.mostTies && !p.collection.off {
 		r.requestCollection()
 	}
 	return t

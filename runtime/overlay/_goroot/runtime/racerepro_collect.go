@@ -98,6 +98,14 @@ func rrExpose(file uintptr) {
 	}
 }
 
+func rrSwitchCollector(on bool) {
+	if rrNewer() != nil {
+		rrHide()
+		rrabi.Collector.Switch(on)
+		rrShow()
+	}
+}
+
 func rrAllocates(size uintptr) {
 	if rg := getg().rr; rg != nil && rg.State == rrabi.Running && rrNewer() != nil {
 		rrHide()
