@@ -145,7 +145,7 @@ type statx struct {
 	_                                 [32]byte
 	number                            uint64
 	_                                 [24]byte
-	accessed, born, changed, modified syscall.Timespec
+	accessed, _, changed, modified syscall.Timespec
 	_                                 [8]byte
 	major, minor                      uint32
 }
