@@ -37,6 +37,10 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	s.Owner = ownerOf(first, source)
 	_, usersOnly := carriers(op)
 	s.Quiet = classify(first, source) != loud && !alwaysLoud(op) || usersOnly && first.Origin == model.Standard
+	// In t.Cleanup(wg.Wait), package testing is the caller of what is the program's own operation.
+	if first.Func == "(*common).Cleanup.func" && op != abi.OpLock && op != abi.OpUnlock && abi.Shared.Rules >= abi.Rules2 {
+		s.Quiet = false
+	}
 	s.Private = s.Quiet && onlyCaches(op, first, source)
 	return s
 }

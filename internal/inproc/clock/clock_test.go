@@ -249,3 +249,10 @@ func TestALaggingTimerCanBeStopped(t *testing.T) {
 	require.True(t, b.Remove(timer))
 	require.False(t, b.CanStall(b.now))
 }
+
+func TestOnlySeveralGoroutinesTimersOfOneLengthAreTied(t *testing.T) {
+	timeout := &Timer[int]{length: Second}
+	require.True(t, Tied([]*Timer[int]{timeout, {length: Second - 1000, Owner: 1}}))
+	require.False(t, Tied([]*Timer[int]{timeout, {length: Second}}))
+	require.False(t, Tied([]*Timer[int]{timeout, {length: Second, Owner: 1}, {length: Second / 2, Owner: 2}}))
+}

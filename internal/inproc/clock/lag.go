@@ -30,3 +30,17 @@ func (c *Clock[E]) CatchUp(t *Timer[E], fire func(due []*Timer[E])) {
 	c.take(t)
 	fire(c.batch)
 }
+
+// Tied reports whether timers that are due together may fire in any order, with no stall. That holds if
+// several goroutines set them at once, for one length. One goroutine's fire in order. Others meet only
+// because virtual time is so punctual, and on a real machine would be further apart.
+func Tied[E any](due []*Timer[E]) bool {
+	several := false
+	for _, t := range due {
+		if max(t.length-due[0].length, due[0].length-t.length) > slack {
+			return false
+		}
+		several = several || t.Owner != due[0].Owner
+	}
+	return several
+}

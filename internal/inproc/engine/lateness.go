@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/clock"
 )
 
 // delayShares are the parts of the remaining budget that a delay may take, in thousandths. The largest
@@ -66,8 +67,7 @@ func (r *run) lags(due, batch []*timer, othersRun bool) bool {
 		return false
 	}
 	choose := r.choose
-	oneThreadsTimers := !slices.ContainsFunc(batch, func(other *timer) bool { return other.Owner != t.Owner })
-	if !othersRun && oneThreadsTimers { // Go fires those in order
+	if !othersRun && !clock.Tied(batch) {
 		choose = r.chooseIfSlow
 	}
 	if choose(r.last, t.Event.site, abi.ChooseLag, 2) == 0 {
