@@ -108,6 +108,7 @@ const (
 	ChooseListing    // the order of a folder's entries
 	ChooseCollection // whether a garbage collection follows a step
 	ChooseLateSignal // whether a signal arrives after the step that sends it
+	ChooseCut        // how many of the bytes that have arrived a TCP read returns, under -split
 	ChoiceCount
 )
 
@@ -122,6 +123,8 @@ const (
 	ManyPooled
 	ManyNewKeys
 	WalksRawMap // in the order of its memory, which differs between processes
+	ManyCuts
+	SharesPort
 )
 
 // Stack depths, in physical frames.
@@ -302,6 +305,12 @@ var Runtime struct {
 	Spawn func(f func())
 	// TakeBorn binds g to the oldest goroutine not yet known to the engine.
 	TakeBorn func(g *G)
+	// Blind makes the race detector ignore the calling goroutine, controlled or not, until Unblind.
+	Blind, Unblind func()
+	// SwapBubble moves the calling goroutine to a testing/synctest bubble, or to none, and returns the one it was in.
+	SwapBubble func(bubble unsafe.Pointer) unsafe.Pointer
+	// GiveUp ends the run as one that cannot be controlled. It returns only if the caller is in none.
+	GiveUp func(reason string)
 	// InboxFull reports whether TakeInbox would return anything.
 	InboxFull func() bool
 	// TakeInbox returns the goroutines that came back or were woken from outside, latest first.

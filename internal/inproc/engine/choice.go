@@ -40,6 +40,7 @@ var choiceKinds = [abi.ChoiceCount]struct {
 
 	abi.ChooseCollection: {name: "collection", note: "a garbage collection follows", rare: true},
 	abi.ChooseLateSignal: {name: "late signal", note: "the signal is slow to arrive", rare: true},
+	abi.ChooseCut:        {name: "split", note: "a read returns only part of what was written", rare: true},
 }
 
 // choose makes a choice in the middle of g's step.
@@ -49,7 +50,7 @@ func choose(at *abi.G, kind abi.Choice, n int) int {
 		return 0
 	}
 	switch kind {
-	case abi.ChooseTimer, abi.ChoosePooled: // these belong to g's latest operation
+	case abi.ChooseTimer, abi.ChoosePooled, abi.ChooseCut: // these belong to g's latest operation
 		return r.choose(g, g.site, kind, n)
 	case abi.ChooseOwnItem:
 		return r.chooseIfSlow(g, g.site, kind, n)

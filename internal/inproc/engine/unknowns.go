@@ -57,6 +57,10 @@ func meets(at *abi.G, kind abi.Unknown) {
 		r.unlist("which of many pooled items Get returns", g.site)
 	case abi.ManyNewKeys:
 		r.unlist("which of the keys added to a large map its walk visits", walk())
+	case abi.ManyCuts:
+		r.unlist("where a long TCP read is split", g.site)
+	case abi.SharesPort:
+		r.unvaried("which of the sockets that share a port gets a connection or a datagram", call())
 	case abi.WalksRawMap:
 		if s := walk(); !s.Private {
 			r.inexact("it walks a huge map, or one with a NaN as a key, in an order that is not recorded", s)

@@ -59,6 +59,7 @@ func rrProvide() {
 	r.InboxFull = func() bool { return rr.inboxFull.Load() }
 	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
 	r.Races = rrRaces
+	r.Blind, r.Unblind, r.SwapBubble, r.GiveUp = rrBlind, rrUnblind, rrSwapBubble, rrGiveUp
 	r.BlockedStack = rrBlockedStack
 	r.Object, r.Threads, r.CallsIntoC = rrObject, rrThreads, NumCgoCall
 	r.Data = func() uintptr { return firstmoduledata.data }

@@ -12,7 +12,7 @@ func rrEnv(op rrabi.Op, name string)
 func rrOutside(what string)
 
 // RacereproFirstFD is the lowest descriptor that stands for an in-memory connection.
-const RacereproFirstFD = 1 << 30
+const RacereproFirstFD = rrabi.FirstSocket
 
 // RacereproIO serves Read and Write on such a descriptor, which net.RawConn hands out.
 var RacereproIO func(fd int, p []byte, write bool) (int, error)

@@ -2,7 +2,9 @@
 
 package net
 
-// Loopback TCP in memory: moving bytes.
+// The first loopback TCP in memory: moving bytes.
+//
+// It serves the first rules, and macOS. Old recordings depend on its steps and its frames, so it must not change.
 
 import (
 	"internal/poll"
@@ -241,6 +243,9 @@ func rrReturn(slot int) {
 }
 
 func init() {
+	if !rrFirstTCP() {
+		return
+	}
 	syscall.RacereproIO = func(fd int, p []byte, write bool) (int, error) {
 		var s *rrSocket
 		rrLent.Lock()

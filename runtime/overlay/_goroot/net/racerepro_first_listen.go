@@ -2,7 +2,9 @@
 
 package net
 
-// Loopback TCP in memory: listening, dialling and accepting.
+// The first loopback TCP in memory: listening, dialling and accepting.
+//
+// It serves the first rules, and macOS. Old recordings depend on its steps and its frames, so it must not change.
 
 import (
 	"context"
@@ -54,7 +56,7 @@ func rrOpen(ctx context.Context, network string, family int, local, remote socka
 	if remote == nil {
 		addr = laddr
 	}
-	if addr == nil || !addr.isWildcard() && !addr.IP.IsLoopback() || !rrOnRunClock() {
+	if addr == nil || !addr.isWildcard() && !addr.IP.IsLoopback() || !rrFirstTCP() || !rrOnRunClock() {
 		return nil, false, nil
 	}
 	defer rrHost.leave(rrHost.enter())

@@ -1,0 +1,138 @@
+//go:build linux && (amd64 || arm64)
+
+package sockets
+
+// The state that all sockets share, and the way in.
+
+import (
+	"sync"
+	"syscall"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/tcpip"
+)
+
+var (
+	rt     = &abi.Runtime
+	shared = &abi.Shared
+)
+
+var kernel struct {
+	// The lock is against finalizers. Controlled goroutines take turns anyway.
+	sync.Mutex
+	host tcpip.Host
+	// files holds the descriptors of this run, and of init and TestMain. Those of earlier runs are kept only
+	// by their pollers, so that what a test forgot to close can be collected.
+	files map[int]*file
+	// opened counts descriptors. No number is used twice, so a forgotten one never names another socket.
+	opened int
+	run    uint64
+}
+
+// file is a socket, as one or more descriptors refer to it.
+type file struct {
+	*tcpip.Socket
+	descriptors int
+	blocking    bool
+	pollers     []*Poller
+	// settings are the options that were set, in order.
+	settings []setting
+	// shown is how many unread bytes the program has seen to be there.
+	shown  int
+	outlet outlet
+}
+
+// InMemory reports whether a descriptor is one of this package's.
+func InMemory(fd int) bool { return abi.FirstSocket <= fd && fd < abi.FirstSocket+abi.SocketCount }
+
+// enter takes the lock, with no scheduling point and unseen by the race detector. It returns the caller, if that is controlled.
+func enter() *abi.G {
+	rt.Blind()
+	g := rt.Current()
+	if g != nil {
+		g.Quiet++
+	}
+	kernel.Lock()
+	followRuns()
+	return g
+}
+
+func leave(g *abi.G) {
+	kernel.Unlock()
+	if g != nil {
+		g.Quiet--
+	}
+	rt.Unblind()
+}
+
+// followRuns forgets the sockets of a run that has ended.
+func followRuns() {
+	if kernel.files == nil {
+		kernel.files = map[int]*file{}
+		kernel.host.Spread = func() { meets(abi.SharesPort) }
+	}
+	if kernel.run == shared.Run {
+		return
+	}
+	kernel.run = shared.Run
+	kernel.host.Reset()
+	for fd, f := range kernel.files {
+		if !f.Lasting {
+			f.outlet.close()
+			delete(kernel.files, fd)
+		}
+	}
+}
+
+func meets(kind abi.Unknown) {
+	g := rt.Current()
+	if g == nil {
+		return
+	}
+	rt.Capture()
+	rt.Hide()
+	abi.Engine.Meets(g, kind)
+	rt.Show()
+}
+
+// giveUp ends the run, which has asked for what the model lacks. Outside a run, the call fails.
+func giveUp(what string) syscall.Errno {
+	kernel.Unlock()
+	rt.GiveUp("it " + what + " a loopback socket, which racerepro keeps in memory")
+	kernel.Lock()
+	return syscall.EOPNOTSUPP
+}
+
+func newFile(s *tcpip.Socket, flags int) *file {
+	f := &file{Socket: s, blocking: flags&syscall.SOCK_NONBLOCK == 0}
+	s.Lasting, s.Notify = shared.Run == 0, f.notify
+	return f
+}
+
+func (f *file) notify(events tcpip.Events) {
+	for _, p := range f.pollers {
+		p.notify(events)
+	}
+}
+
+// open returns a new descriptor for f.
+func (f *file) open() int {
+	fd := abi.FirstSocket + kernel.opened%abi.SocketCount
+	kernel.opened++
+	kernel.files[fd] = f
+	f.descriptors++
+	return fd
+}
+
+func (f *file) close(fd int) {
+	delete(kernel.files, fd)
+	f.descriptors--
+	if f.descriptors > 0 {
+		return
+	}
+	f.outlet.close()
+	f.Close()
+	if f.Lingers && f.LingerSeconds != 0 {
+		f.linger()
+	}
+}
