@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/build"
@@ -74,6 +75,20 @@ func selectionFlags(flags *flag.FlagSet, s *target.Selection) {
 	flags.Func("skip", "not the tests that match `PATTERN`", checked(&s.Skip, target.CheckPattern))
 	flags.BoolVar(&s.Short, "short", false, "make testing.Short report true")
 	flags.BoolVar(&s.Verbose, "v", false, "list every test, with its logs")
+	flags.BoolFunc("split", "let a TCP read return part of what was written, as on a real network", onLinux(&s.Split))
+	flags.BoolFunc("offline", "send nothing to another host or a name server; a test that tries is inconclusive", onLinux(&s.Offline))
+}
+
+func onLinux(value *bool) func(string) error {
+	return func(text string) (err error) {
+		if *value, err = strconv.ParseBool(text); err != nil {
+			return errors.New("want true or false")
+		}
+		if *value && runtime.GOOS != "linux" {
+			return errors.New("it works only on Linux")
+		}
+		return nil
+	}
 }
 
 func buildFlags(flags *flag.FlagSet, o *build.Options) {

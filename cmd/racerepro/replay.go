@@ -20,8 +20,8 @@ var replayCommand = command{
 	name: "replay", summary: "run recorded schedules again",
 	usage: []string{"[flags] FILE...", "-seed SEED -run TEST [flags] [package]", "-debug [-step N] FILE"},
 	details: `A folder, or FOLDER/..., stands for every recording below it. A recording brings its own -race,
--mem and -tags, so those and the test flags in GOFLAGS do not count here. The exit status is 1 if a
-failure recurs, and 3 if the code has gone another way.
+-mem, -tags and -split, so those and the test flags in GOFLAGS do not count here. The exit status is 1
+if a failure recurs, and 3 if the code has gone another way.
 `,
 	setup: func(flags *flag.FlagSet) action {
 		var (
@@ -44,7 +44,7 @@ failure recurs, and 3 if the code has gone another way.
 			c.Verbose = true
 			player.Dir, player.Args, player.Status = in.dir, in.args, c.status
 			player.Timeout, player.Logs = limits.Timeout, selection.Verbose
-			player.Build.Origin = in.dir
+			player.Build.Origin, player.Offline = in.dir, selection.Offline
 			defer player.Close()
 			switch {
 			case step > 0 && !*debug:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
@@ -93,6 +94,7 @@ func testFlag(name string) string {
 
 func (c *call) selection() target.Selection {
 	s := target.Selection{Run: testFlag("run"), Skip: testFlag("skip"), Short: testing.Short(), Verbose: testing.Verbose()}
+	s.Network = target.OwnNetwork()
 	if c.terms != nil {
 		s.Verbose = c.terms.Verbose // the command line always gives this process -v, to read its output
 	}
@@ -113,6 +115,9 @@ func (c *call) rerun() string {
 	}
 	words = append(words, self.typed.Words()...)
 	command := report.Command(append(words, "-run", target.Exactly(c.t.Name()), self.importPath)...)
+	if target.OwnNetwork().Split {
+		command = abi.SplitVariable + "=1 " + command
+	}
 	if mem, _ := wantsMem(); mem { // a bad value has stopped the test by now
 		return "RACEREPRO_MEM=1 " + command
 	}

@@ -38,6 +38,7 @@ func flagsOf(s recording.Subject) (words []string) {
 	}{
 		{s.Race, []string{"-race"}}, {s.Mem, []string{"-mem"}}, {s.Tags != "", []string{"-tags", s.Tags}},
 		{s.Short, []string{"-short"}}, {s.Verbose, []string{"-v"}}, {s.Skip != "", []string{"-skip", s.Skip}},
+		{s.Split, []string{"-split"}}, {s.Offline, []string{"-offline"}},
 	} {
 		if flag.set {
 			words = append(words, flag.words...)

@@ -71,7 +71,7 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 	cases := r.Output.order(outcome.Cases)
 	findings, err := p.keep(r, cases)
 	row := p.judge(r, outcome, cases, findings)
-	if r.OrPlainly && outcome.Inconclusive.Text != "" && row.Verdict != report.Fail && ctx.Err() == nil {
+	if r.OrPlainly && outcome.Inconclusive.Text != "" && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
 		err = errors.Join(err, p.fallBack(ctx, r, outcome, &row))
 	}
 	return &Result{Row: row, Outcome: outcome}, err

@@ -30,9 +30,12 @@ func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, limit time.
 		Package: s.Package, Test: s.Test, Verdict: report.Pass, Message: "passed one plain run", Findings: []report.Finding{},
 		Runs: 1, TotalRuns: 1, Elapsed: time.Since(began).Seconds(), Plain: true,
 	}
-	if run.Skipped {
+	switch {
+	case run.Refused:
+		row.StopOffline()
+	case run.Skipped:
 		row.Skipped()
-	} else if !run.Passed {
+	case !run.Passed:
 		p.FailPlainly(row, run, limit)
 	}
 	return row, nil
@@ -48,6 +51,8 @@ func (p *Pipeline) fallBack(ctx context.Context, r Request, o *Outcome, row *rep
 	}
 	row.Plain = true
 	switch {
+	case run.Refused:
+		row.StopOffline()
 	case run.Skipped:
 		row.Skipped()
 	case run.TimedOut && o.Slow && p.Target.Deadline == 0: // with no -timeout given, go test would have waited longer
@@ -61,9 +66,13 @@ func (p *Pipeline) fallBack(ctx context.Context, r Request, o *Outcome, row *rep
 
 var framing = regexp.MustCompile(`^(=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): |FAIL$|PASS$)`)
 
-// FailPlainly makes r the failure of a plain run, which had up to limit.
+// FailPlainly makes r the failure of a plain run, which had up to limit. A run that -offline got in the way of is none.
 func (p *Pipeline) FailPlainly(r *report.Result, run proc.PlainRun, limit time.Duration) {
 	const mostLines = 60
+	if run.Refused {
+		r.StopOffline()
+		return
+	}
 	sources := p.Target.Sources()
 	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(sources.Scrub(run.Output)), "\n"), framing.MatchString)
 	f := report.Finding{Kind: finding.Assertion, Message: "the test failed", Reason: "it ran without control"}

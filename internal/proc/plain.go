@@ -22,6 +22,8 @@ type PlainRun struct {
 	Output          string
 	Passed, Skipped bool
 	TimedOut, Died  bool
+	// Refused says that it made a call which -offline forbids.
+	Refused bool
 	// Epilogue is what the process wrote after its tests had all passed, if it failed all the same.
 	// Its last line is the exit status.
 	Epilogue string
@@ -84,6 +86,7 @@ func (p *Program) finish(ctx context.Context, process *process, limit time.Durat
 	}
 	state := process.cmd.ProcessState
 	run.Output, run.Passed = process.takeOutput(), state.Success()
+	run.Refused = strings.Contains(run.Output, abi.Offline)
 	run.Died = !run.Passed && !run.TimedOut && !strings.Contains(run.Output, "--- FAIL: ")
 	if run.Died {
 		run.Epilogue = epilogue(run.Output, state.String())

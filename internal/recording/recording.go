@@ -60,6 +60,13 @@ type Subject struct {
 	// Run and Skip are the flags of those names, where they select subtests.
 	Run  string `json:"run,omitempty"`
 	Skip string `json:"skip,omitempty"`
+	Network
+}
+
+// Network holds the flags of these names.
+type Network struct {
+	Split   bool `json:"split,omitempty"`
+	Offline bool `json:"offline,omitempty"`
 }
 
 // Environment is what the run read of its own.
@@ -205,6 +212,9 @@ func (r *Recording) FileName() string {
 	identity := fmt.Sprintf("%q %d %q %q %t %t %q", r.Subtest, r.N, r.Finding.Kind, r.Finding.Functions, r.Race, r.Mem, r.Tags) + r.Finding.Statement
 	if len(r.Tests) == 1 { // another test may have the same name
 		identity += r.Tests[0]
+	}
+	if r.Split {
+		identity += " split"
 	}
 	return string(r.Finding.Kind) + "-" + strconv.FormatUint(uint64(hash24(r.Package+r.Test+identity))|1<<24, 16)[1:] + ".json"
 }

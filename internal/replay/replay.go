@@ -28,8 +28,10 @@ type Player struct {
 	// Timeout bounds the real time of the run. A zero stands for the default.
 	Timeout time.Duration
 	// Logs asks for all that a run logged.
-	Logs   bool
-	Status func(activity, text string)
+	Logs bool
+	// Offline adds -offline to a recording that was made without.
+	Offline bool
+	Status  func(activity, text string)
 
 	scratch string
 	built   map[buildKey]*target.Target
@@ -49,6 +51,7 @@ func (p *Player) Close() {
 
 // File replays a recording that has been read from path.
 func (p *Player) File(ctx context.Context, path string, r *recording.Recording) (*Replay, error) {
+	r.Offline = r.Offline || p.Offline
 	t, err := p.Target(ctx, path, r)
 	if err != nil {
 		return nil, err
@@ -106,7 +109,7 @@ func explainAbsence(ctx context.Context, t *target.Target, e *expectation) (*Rep
 	if len(s.Tests) > 0 {
 		wanted = s.Tests[0]
 	}
-	tests, _, err := t.List(ctx, target.Selection{}, search.DefaultTimeout)
+	tests, _, err := t.List(ctx, target.Selection{Network: s.Network}, search.DefaultTimeout)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s does not get as far as its tests: %w", s.Package, err)

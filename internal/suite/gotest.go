@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
@@ -44,14 +45,23 @@ func (w *whole) runAsGoTest(ctx context.Context) error {
 		run, err = w.runWhole(ctx, selection, true, limit)
 	}
 	switch {
-	case err != nil || run.Passed:
+	case err != nil:
 		return err
+	case run.Refused:
+		w.note("the exit status of go test is unknown: %s", abi.Offline)
+		return nil
+	case run.Passed:
+		return nil
 	case run.TimedOut:
 		w.note("the run in virtual time was cut short after %s, so the exit status of go test is unknown", roughly(limit))
 		return nil
 	}
 	// A failure is worth waiting for.
 	virtual = virtual && w.sleeps > config.RunTimeout()
+	if stopped := w.where(slices.Concat(w.ids, w.Others), standing.stoppedOffline); len(stopped) > 0 {
+		w.note("a run of its tests as go test runs them failed, perhaps for lack of %s, which -offline left out", listed(stopped))
+		return nil
+	}
 	culprits, err := w.confirm(ctx, w.unreported(run), virtual)
 	if err != nil {
 		return err

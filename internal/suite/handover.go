@@ -38,6 +38,8 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *st
 	case r.Verdict == report.Fail:
 	case runErr != nil:
 		r.Verdict, r.Message = report.Inconclusive, "interrupted"
+	case run.Refused:
+		r.StopOffline()
 	case o.IgnoreFind && len(calls) == 0, run.Skipped:
 		r.Skipped()
 	case !run.Passed && !o.IgnoreFind && problems == nil && (r.Verdict != report.Inconclusive || r.Undecided):

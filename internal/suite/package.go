@@ -31,13 +31,16 @@ type Package struct {
 	judged map[string]standing
 	// began is when the work on the package did.
 	began time.Time
-	// runWhole is Target.RunWhole, or a fake in tests.
+	// runWhole is Target.RunWhole without the tests that -offline has stopped, or a fake in tests.
 	runWhole func(ctx context.Context, s target.Selection, virtual bool, limit time.Duration) (proc.PlainRun, error)
 }
 
 // List finds the selected tests. It returns a package even with an error.
 func (s *Suite) List(ctx context.Context, t *target.Target) (*Package, error) {
-	p := &Package{Options: &s.Options, Pipeline: pipeline.New(t, s.slots), began: time.Now(), runWhole: t.RunWhole}
+	p := &Package{Options: &s.Options, Pipeline: pipeline.New(t, s.slots), began: time.Now()}
+	p.runWhole = func(ctx context.Context, s target.Selection, virtual bool, limit time.Duration) (proc.PlainRun, error) {
+		return t.RunWhole(ctx, s.Without(p.where(slices.Concat(p.ids, p.Others), standing.stoppedOffline)), virtual, limit)
+	}
 	p.Pipeline.Status = func(text string) { s.Status(t.ImportPath, text) }
 	limit := max(s.Config().Timeout, search.DefaultTime)
 	var err error

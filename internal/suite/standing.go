@@ -49,8 +49,10 @@ func (s standing) failsPlainly() bool { return s.fails() && s.row.Plain }
 
 // controllable reports whether a controlled run can be expected to get through it.
 func (s standing) controllable() bool {
-	return !s.leads && !s.hopeless && (s.row == nil || !s.row.Plain)
+	return !s.leads && !s.hopeless && (s.row == nil || !s.row.Plain) && !s.stoppedOffline()
 }
+
+func (s standing) stoppedOffline() bool { return s.row != nil && s.row.StoppedOffline() }
 
 // where returns the ids whose standing keep accepts.
 func (p *Package) where(ids []string, keep func(standing) bool) []string {

@@ -71,6 +71,7 @@ func (t *Target) Remove() { _ = os.RemoveAll(filepath.Dir(t.Binary)) } // or it 
 type Selection struct {
 	Run, Skip      string
 	Short, Verbose bool
+	recording.Network
 }
 
 // Subject describes a test, or a subtest given by its full name.
@@ -79,13 +80,13 @@ func (t *Target) Subject(name string, s Selection) recording.Subject {
 	return recording.Subject{
 		Package: t.ImportPath, Test: test, Call: recording.Call{Subtest: subtest},
 		Race: t.Race, Mem: t.Mem, Tags: t.Tags, Short: s.Short, Verbose: s.Verbose,
-		Run: narrow(s.Run, name, true), Skip: narrow(s.Skip, name, false),
+		Run: narrow(s.Run, name, true), Skip: narrow(s.Skip, name, false), Network: s.Network,
 	}
 }
 
 // Program returns what runs the subject.
 func (t *Target) Program(s recording.Subject) *proc.Program {
-	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose})
+	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose, Network: s.Network})
 	p.Setup.Test, p.Setup.Tests, p.Setup.After = s.Test, s.Tests, s.After
 	if s.N > 0 {
 		p.Setup.Call = wire.Call{Test: s.Name(), N: s.N}
@@ -109,7 +110,7 @@ func (t *Target) program(s Selection) *proc.Program {
 		args = append(args, "-test.v")
 	}
 	return &proc.Program{
-		Binary: t.Binary, Dir: t.Dir, Args: append(args, t.Args...), Env: t.Env,
+		Binary: t.Binary, Dir: t.Dir, Args: append(args, t.Args...), Env: withNetwork(t.Env, s.Network),
 		Setup: wire.Setup{Roots: t.Roots}, Source: t.Source, Scratch: t.Scratch, CoverDir: t.CoverDir,
 	}
 }
