@@ -48,10 +48,13 @@ func scriptParams(t *testing.T) testscript.Params {
 	return testscript.Params{
 		RequireExplicitExec: true,
 		Condition: func(name string) (bool, error) {
-			if name != "cgo" {
-				return false, errors.New("unknown condition " + name)
+			switch name {
+			case "cgo":
+				return testenv.Cgo(), nil
+			case "namespaces":
+				return exec.Command("unshare", "-rnm", "ip", "link", "set", "lo", "up").Run() == nil, nil
 			}
-			return testenv.Cgo(), nil
+			return false, errors.New("unknown condition " + name)
 		},
 		Setup: func(env *testscript.Env) error {
 			for name, value := range settings {

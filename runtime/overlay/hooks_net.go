@@ -56,8 +56,6 @@ var socketHooks = []hook{
 	// The callers then copy by reading and writing.
 	{"internal/poll", "Splice", "", "if dst.pd.rrSocket != nil || src.pd.rrSocket != nil { return 0, false, nil }"},
 	{"internal/poll", "CopyFileRange", "", "if dst.pd.rrSocket != nil || src.pd.rrSocket != nil { return 0, false, nil }"},
-	{"internal/poll", "SendFile", "", "if dstFD.pd.rrSocket != nil || src >= rrabi.FirstSocket { return 0, nil, false }"},
-	{"net", "sendFile", "", "if c.rrInMemory() { return 0, nil, false }"},
 
 	{"net", "socket", "", "if rrKeepsInMemory(laddr, raddr) { proto += rrabi.InMemory; if rrBeginOpen(&ctrlCtxFn) { defer rrLeave() } }"},
 	{"net", "netFD.connect", "", "fd.rrRoute(ra)"},
@@ -67,7 +65,6 @@ var socketHooks = []hook{
 	{"net", "rawConn.Control", "", "if c.ok() && c.fd.rrBegin() { defer rrLeave(); f = c.fd.rrControlAloud(f) }"},
 	{"net", "rawConn.Read", "", "if c.ok() && c.fd.rrBegin() { defer rrLeave(); f = c.fd.rrAloud(f) }"},
 	{"net", "rawConn.Write", "", "if c.ok() && c.fd.rrBegin() { defer rrLeave(); f = c.fd.rrAloud(f) }"},
-	{"net", "conf.mustUseGoResolver", "", "if rrOffline() { return true }"},
 }
 
 // socketSteps are the functions of package net that are one step on an in-memory socket.
@@ -84,6 +81,9 @@ var cachedLookups = []string{
 	"ipStackCapabilities.probe", "supportsMultipathTCP", "listenerBacklog", "systemConf", "getSystemNSS", "getSystemDNSConfig", "readHosts",
 }
 
+// lookupsThroughC may ask a name server from the C library.
+var lookupsThroughC = []string{"lookupHost", "lookupIP", "lookupCNAME", "lookupAddr"}
+
 func netHooksFor(t Target) []hook {
 	if t.OS != "linux" {
 		return firstTCPHooks
@@ -94,6 +94,9 @@ func netHooksFor(t Target) []hook {
 	}
 	for _, function := range cachedLookups {
 		hooks = append(hooks, hook{"net", function, "", "if rrRevised() && rrHush() { defer rrLeave() }"})
+	}
+	for _, method := range lookupsThroughC {
+		hooks = append(hooks, hook{"net", "Resolver." + method, "", "r = r.rrWatchable()"})
 	}
 	return hooks
 }

@@ -49,13 +49,18 @@ func Serve(trap uintptr, numbers [6]uintptr, pointers [6]unsafe.Pointer) (int, s
 	c := call{numbers, pointers}
 	switch trap {
 	case syscall.SYS_SOCKET:
+		shared.Syscalls++ // so that a failure is checked against a plain run, in case it is the model's
 		return socket(c.int(0), c.int(1), c.int(2)-abi.InMemory)
 	case syscall.SYS_PPOLL:
 		return ppoll(unsafe.Slice((*pollEntry)(pointers[0]), numbers[1]), (*syscall.Timespec)(pointers[2]))
 	case syscall.SYS_EPOLL_CTL:
 		return 0, giveUp("asks epoll to watch")
-	case syscall.SYS_SENDFILE, syscall.SYS_SPLICE:
-		return 0, giveUp("calls sendfile or splice on")
+	case syscall.SYS_SENDFILE:
+		if InMemory(c.int(1)) {
+			return 0, syscall.EINVAL
+		}
+	case syscall.SYS_SPLICE:
+		return 0, giveUp("calls splice on")
 	case syscall.SYS_DUP3:
 		return 0, giveUp("picks the descriptor of")
 	}
@@ -94,6 +99,8 @@ func (f *file) serve(trap uintptr, c *call) (int, syscall.Errno) {
 		return f.sendMessage((*syscall.Msghdr)(c.pointers[1]), c.int(2))
 	case syscall.SYS_RECVMMSG, sysSendmmsg():
 		return f.batch(unsafe.Slice((*batchEntry)(c.pointers[1]), c.int(2)), c.int(3), trap == syscall.SYS_RECVMMSG)
+	case syscall.SYS_SENDFILE:
+		return f.sendFile(c.int(1), (*int64)(c.pointers[2]), int(c.numbers[3]))
 	case syscall.SYS_BIND:
 		return 0, f.bind(c.bytes(1))
 	case syscall.SYS_CONNECT:

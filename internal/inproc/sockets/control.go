@@ -5,6 +5,7 @@ package sockets
 // Control messages. Servers on a wildcard address use them to answer from the address that was asked.
 
 import (
+	"slices"
 	"syscall"
 
 	"github.com/racerepro/racerepro/internal/inproc/tcpip"
@@ -14,7 +15,7 @@ const loopbackIndex, defaultHops = 1, 64
 
 // controlFor returns the messages that the socket's options ask for with a datagram.
 func (f *file) controlFor(got receipt) (messages []byte) {
-	if f.Protocol != tcpip.UDP {
+	if f.Protocol != tcpip.UDP || !slices.ContainsFunc(f.settings, mayAskForControl) {
 		return nil
 	}
 	add := func(level, wanted, kind int, data ...[]byte) {
@@ -33,6 +34,10 @@ func (f *file) controlFor(got receipt) (messages []byte) {
 		add(syscall.SOL_IPV6, syscall.IPV6_RECVTCLASS, syscall.IPV6_TCLASS, intBytes(0))
 	}
 	return messages
+}
+
+func mayAskForControl(s setting) bool {
+	return s.level == syscall.SOL_IP || s.level == syscall.SOL_IPV6 && s.name != syscall.IPV6_V6ONLY
 }
 
 func appendControl(messages []byte, level, kind int, parts [][]byte) []byte {

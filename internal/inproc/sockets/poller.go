@@ -67,7 +67,9 @@ func Watch(fd int) *Poller {
 	if f == nil {
 		return nil
 	}
-	return f.watch(fd)
+	p := f.watch(fd)
+	p.notify(f.Ready())
+	return p
 }
 
 func (p *Poller) enter() *abi.G {

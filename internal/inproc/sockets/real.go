@@ -198,7 +198,10 @@ func (f *file) setOutside(s setting) syscall.Errno {
 		return err
 	}
 	goOutside()
-	return s.setOn(f.outlet.fd)
+	fd := f.outlet.fd
+	kernel.Unlock() // -offline may end the run here
+	defer kernel.Lock()
+	return s.setOn(fd)
 }
 
 // collect moves what has reached the outlet to the model.

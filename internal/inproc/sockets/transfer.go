@@ -5,6 +5,8 @@ package sockets
 // The calls that move bytes.
 
 import (
+	"io"
+	"math"
 	"syscall"
 	"unsafe"
 
@@ -72,7 +74,10 @@ func (f *file) send(p, name, control []byte, flags int) (int, syscall.Errno) {
 		return 0, giveUp("sends with MSG_OOB or MSG_MORE on")
 	}
 	if f.Protocol == tcpip.UDP {
-		return len(p), f.sendDatagram(p, name, control)
+		if err := f.sendDatagram(p, name, control); err != 0 {
+			return 0, err
+		}
+		return len(p), 0
 	}
 	for sent := 0; ; {
 		n, err := f.Write(p[sent:])
@@ -122,28 +127,77 @@ func buffersOf(m *syscall.Msghdr) []syscall.Iovec {
 	return unsafe.Slice(m.Iov, m.Iovlen)
 }
 
+// mostAtOnce bounds what is worth gathering for one call that writes.
+func (f *file) mostAtOnce() int {
+	if f.blocking || f.Protocol == tcpip.UDP {
+		return math.MaxInt32
+	}
+	return max(f.Room(), 1)
+}
+
 func (f *file) sendMessage(m *syscall.Msghdr, flags int) (int, syscall.Errno) {
 	var joined []byte
-	for _, b := range buffersOf(m) {
-		joined = append(joined, bytesAt(unsafe.Pointer(b.Base), int(b.Len))...)
+	buffers, most := buffersOf(m), f.mostAtOnce()
+	for _, b := range buffers {
+		part := bytesAt(unsafe.Pointer(b.Base), min(int(b.Len), most-len(joined)))
+		if len(buffers) == 1 { // some tests count allocations
+			joined = part
+		} else {
+			joined = append(joined, part...)
+		}
 	}
 	name := bytesAt(unsafe.Pointer(m.Name), int(m.Namelen))
 	return f.send(joined, name, bytesAt(unsafe.Pointer(m.Control), int(m.Controllen)), flags)
 }
 
-func (f *file) receiveMessage(m *syscall.Msghdr, flags int) (int, syscall.Errno) {
+// sendFile sends from a real file, at offset or else at the file's own.
+func (f *file) sendFile(source int, offset *int64, count int) (int, syscall.Errno) {
+	const mostRead = 1 << 20
+	at, err := syscall.Seek(source, 0, io.SeekCurrent)
+	if err != nil {
+		return 0, syscall.EINVAL
+	}
+	if offset != nil {
+		at = *offset
+	}
+	p := make([]byte, min(count, f.mostAtOnce(), mostRead))
+	n, err := syscall.Pread(source, p, at)
+	if err != nil {
+		return 0, syscall.EINVAL
+	}
+	if n == 0 {
+		return 0, 0
+	}
+	sent, errno := f.send(p[:n], nil, nil, 0)
+	if offset != nil {
+		*offset += int64(sent)
+	} else {
+		_, _ = syscall.Seek(source, int64(sent), io.SeekCurrent) // it has just worked
+	}
+	return sent, errno
+}
+
+func (f *file) receiveInto(buffers []syscall.Iovec, flags int) (receipt, syscall.Errno) {
+	if len(buffers) == 1 {
+		return f.receive(bytesAt(unsafe.Pointer(buffers[0].Base), int(buffers[0].Len)), flags)
+	}
 	room := 0
-	for _, b := range buffersOf(m) {
+	for _, b := range buffers {
 		room += int(b.Len)
 	}
 	joined := make([]byte, room)
 	got, err := f.receive(joined, flags)
+	joined = joined[:min(got.length, room)]
+	for _, b := range buffers {
+		joined = joined[copy(bytesAt(unsafe.Pointer(b.Base), int(b.Len)), joined):]
+	}
+	return got, err
+}
+
+func (f *file) receiveMessage(m *syscall.Msghdr, flags int) (int, syscall.Errno) {
+	got, err := f.receiveInto(buffersOf(m), flags)
 	if err != 0 {
 		return 0, err
-	}
-	joined = joined[:min(got.length, room)]
-	for _, b := range buffersOf(m) {
-		joined = joined[copy(bytesAt(unsafe.Pointer(b.Base), int(b.Len)), joined):]
 	}
 	f.putSender(got, unsafe.Pointer(m.Name), &m.Namelen)
 	control := f.controlFor(got)

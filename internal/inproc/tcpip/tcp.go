@@ -117,16 +117,23 @@ func (s *Socket) Unsent() int {
 // roomy reports whether a third of the send buffer is free, which is when Linux wakes a writer.
 func (s *Socket) roomy() bool { return 3*s.Unsent() <= 2*s.SendBuffer }
 
-// Write queues as much of p as fits. If the buffer has any room, a whole segment does.
+// Room is how much a Write would take. If the buffer has any room, a whole segment fits.
+func (s *Socket) Room() int {
+	if s.Unsent() >= s.SendBuffer {
+		return 0
+	}
+	return max(s.SendBuffer-s.Unsent(), segmentSize)
+}
+
+// Write queues as much of p as fits.
 func (s *Socket) Write(p []byte) (int, syscall.Errno) {
 	if s.Failed() || s.state != connected || s.writeShut {
 		return 0, cmp.Or(s.TakeError(), syscall.EPIPE)
 	}
-	room := s.SendBuffer - s.Unsent()
-	if room <= 0 && len(p) > 0 {
+	n := min(len(p), s.Room())
+	if n == 0 && len(p) > 0 {
 		return 0, syscall.EAGAIN
 	}
-	n := min(len(p), max(room, segmentSize))
 	s.peer.inbox.data = append(s.peer.inbox.data, p[:n]...)
 	s.transmit()
 	return n, 0

@@ -30,6 +30,8 @@ func (d *Datagram) charge() int {
 type udpState struct {
 	datagrams []Datagram
 	charged   int
+	// spare is the memory of the datagram that was received last.
+	spare []byte
 }
 
 // Address makes a datagram of p, which it does not copy. If to is nil, it is for the socket's peer.
@@ -73,11 +75,12 @@ func (s *Socket) Deliver(d Datagram) {
 		return
 	}
 	s.charged += d.charge()
-	s.datagrams = append(s.datagrams, Datagram{From: d.From, To: d.To, Data: append([]byte{}, d.Data...)})
+	s.datagrams = append(s.datagrams, Datagram{From: d.From, To: d.To, Data: append(s.spare[:0], d.Data...)})
+	s.spare = nil
 	s.notify(Readable)
 }
 
-// Receive returns the oldest datagram. With peek, it leaves that to be received again.
+// Receive returns the oldest datagram, which is valid until the next arrives. With peek, it leaves that to be received again.
 func (s *Socket) Receive(peek bool) (Datagram, syscall.Errno) {
 	switch {
 	case s.Failed():
@@ -88,6 +91,7 @@ func (s *Socket) Receive(peek bool) (Datagram, syscall.Errno) {
 	d := s.datagrams[0]
 	if !peek {
 		s.charged -= d.charge()
+		s.spare = d.Data
 		s.datagrams = slices.Delete(s.datagrams, 0, 1)
 	}
 	return d, 0

@@ -93,4 +93,13 @@ func (fd *netFD) rrRoute(to syscall.Sockaddr) {
 	}
 }
 
-func rrOffline() bool { return syscall.RacereproOffline }
+// rrWatchable returns a resolver that -offline can hold back, which the C library's is not.
+func (r *Resolver) rrWatchable() *Resolver {
+	if !syscall.RacereproOffline || r.preferGo() {
+		return r
+	}
+	if r == nil {
+		return &Resolver{PreferGo: true}
+	}
+	return &Resolver{PreferGo: true, StrictErrors: r.StrictErrors, Dial: r.Dial}
+}

@@ -32,8 +32,13 @@ const rrSendmmsg = 307*goarch.IsAmd64 + 269*goarch.IsArm64
 //go:norace
 func rrLeavesHost(trap, a2, a3, a5 uintptr) bool {
 	const headerSize = 64 // each begins with its destination
+	const joinGroup, joinSourceGroup = 42, 46
 	headers := a3
 	switch trap {
+	case SYS_SETSOCKOPT: // joining a multicast group is announced
+		joins := a3 == joinGroup || a3 == joinSourceGroup
+		return a2 == SOL_IP && (joins || a3 == IP_ADD_MEMBERSHIP || a3 == IP_ADD_SOURCE_MEMBERSHIP) ||
+			a2 == SOL_IPV6 && (joins || a3 == IPV6_JOIN_GROUP)
 	case SYS_CONNECT:
 		return rrRemote(a2)
 	case SYS_SENDTO:

@@ -58,13 +58,13 @@ func rrAddresses(trap uintptr) uint8 {
 	const a1, a2, a3, a4, a5, a6 = 1, 2, 4, 8, 16, 32
 	switch trap {
 	case SYS_SOCKET, SYS_CLOSE, SYS_LISTEN, SYS_SHUTDOWN, SYS_FCNTL, SYS_DUP, SYS_DUP3, SYS_LSEEK, SYS_PREAD64, SYS_PWRITE64,
-		SYS_FSYNC, SYS_EPOLL_CTL, SYS_SENDFILE, SYS_SPLICE:
+		SYS_FSYNC, SYS_EPOLL_CTL, SYS_SPLICE:
 		return 0
 	case SYS_READ, SYS_WRITE, SYS_READV, SYS_WRITEV, SYS_BIND, SYS_CONNECT, SYS_SENDMSG, SYS_RECVMSG, SYS_RECVMMSG, rrSendmmsg, SYS_FSTAT:
 		return a2
 	case SYS_ACCEPT, SYS_ACCEPT4, SYS_GETSOCKNAME, SYS_GETPEERNAME:
 		return a2 | a3
-	case SYS_IOCTL:
+	case SYS_IOCTL, SYS_SENDFILE:
 		return a3
 	case SYS_SETSOCKOPT:
 		return a4
@@ -99,7 +99,7 @@ func rrDivert(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno) 
 //go:noinline
 func rrServe(trap uintptr, numbers *[6]uintptr, pointers *[6]unsafe.Pointer) (int, Errno) {
 	switch trap {
-	case SYS_CONNECT, SYS_SENDTO, SYS_SENDMSG, rrSendmmsg:
+	case SYS_CONNECT, SYS_SENDTO, SYS_SENDMSG, rrSendmmsg, SYS_SETSOCKOPT:
 		if !rrInMemory(numbers[0]) {
 			return -1, rrRefuse()
 		}
