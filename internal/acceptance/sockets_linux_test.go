@@ -7,7 +7,6 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
-	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/testenv"
 )
 
@@ -25,7 +24,7 @@ func TestSocketsLetEveryScheduleBeCovered(t *testing.T) {
 func TestRealServersAreReached(t *testing.T) {
 	t.Parallel()
 	built := compile(t, "sockets/real-server", build.Options{})
-	require.Equal(t, report.Pass, verdictOf(t, built, "TestTCP", config(1, 10)).Verdict)
+	require.Contains(t, requirePasses(t, built, "TestTCP", config(1, 10)).Inexact.Text, "a real server")
 	require.Contains(t, requirePasses(t, built, "TestUDP", config(1, 10)).Inexact.Text, "a real UDP socket")
 }
 

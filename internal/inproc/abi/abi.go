@@ -279,6 +279,8 @@ var Engine struct {
 	Meets func(g *G, kind Unknown)
 	// Delay may let time pass in g's step, which has just begun with a reading of the clock or a new timer.
 	Delay func(g *G)
+	// Works lets the time pass that the running goroutine has spent on an in-memory socket.
+	Works func(took int64)
 	// UsesEnv notes that a variable is read or set. If that began no step, a library does it for itself.
 	UsesEnv func(op Op, name string, stepped bool)
 }

@@ -52,6 +52,7 @@ func Boot(setup *wire.Setup) {
 	e.NoteKey, e.Order, e.Collecting = noteKey, order, collecting
 	e.Meets, e.Delay, e.UsesEnv = meets, delay, usesEnv
 	hookProcess()
+	e.Works = works
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)

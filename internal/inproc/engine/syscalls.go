@@ -184,3 +184,11 @@ func (r *run) charge(g *goroutine, took int64) *abi.G {
 	rt.BlockedStack(&g.G)
 	return point(&g.G)
 }
+
+// works is charge for a call that is in the middle of a step, and so cannot sleep. It is free if it would hold another up.
+func works(took int64) {
+	if r.readyCount == 1 && shared.Woken == nil {
+		shared.Now += took
+		r.locks.timePassed(shared.Now)
+	}
+}

@@ -39,12 +39,15 @@ func sysSendmmsg() uintptr {
 	return 269
 }
 
-// Serve carries out a system call. It is a scheduling point, unless it is part of a method of package net.
+// Point comes before a use of a descriptor. Inside a method of package net, which has had its own, it does nothing.
+func Point() { rt.Point(abi.OpNet, uintptr(unsafe.Pointer(&system))) }
+
+// Serve carries out a system call.
 func Serve(trap uintptr, numbers [6]uintptr, pointers [6]unsafe.Pointer) (int, syscall.Errno) {
 	if shared.Rules < abi.Rules2 {
 		return 0, syscall.EBADF
 	}
-	rt.Point(abi.OpNet, uintptr(unsafe.Pointer(&kernel)))
+	Point()
 	defer leave(enter())
 	c := call{numbers, pointers}
 	switch trap {
@@ -64,7 +67,7 @@ func Serve(trap uintptr, numbers [6]uintptr, pointers [6]unsafe.Pointer) (int, s
 	case syscall.SYS_DUP3:
 		return 0, giveUp("picks the descriptor of")
 	}
-	f := kernel.files[c.int(0)]
+	f := system.files[c.int(0)]
 	if f == nil {
 		return 0, syscall.EBADF
 	}
@@ -157,7 +160,7 @@ func socket(family, kind, protocol int) (int, syscall.Errno) {
 	if protocol != 0 {
 		return 0, syscall.EPROTONOSUPPORT
 	}
-	return newFile(kernel.host.Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
+	return newFile(system.host.Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
 }
 
 func (f *file) bind(name []byte) syscall.Errno {
@@ -182,6 +185,7 @@ func (f *file) connect(name []byte) syscall.Errno {
 	case !to.IP.IsLocal():
 		return giveUp("connects another host to")
 	}
+	charge(0)
 	return f.Connect(to)
 }
 

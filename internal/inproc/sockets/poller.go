@@ -53,7 +53,7 @@ type direction struct {
 const never = math.MaxInt64
 
 func (f *file) watch(fd int) *Poller {
-	p := &Poller{fd: fd, file: f, run: kernel.run}
+	p := &Poller{fd: fd, file: f, run: system.run}
 	p.read = direction{event: tcpip.Readable, deadline: never}
 	p.write = direction{event: tcpip.Writable, deadline: never}
 	f.pollers = append(f.pollers, p)
@@ -63,7 +63,7 @@ func (f *file) watch(fd int) *Poller {
 // Watch returns a poller for an in-memory descriptor, or nil if that is closed.
 func Watch(fd int) *Poller {
 	defer leave(enter())
-	f := kernel.files[fd]
+	f := system.files[fd]
 	if f == nil {
 		return nil
 	}
@@ -81,9 +81,9 @@ func (p *Poller) enter() *abi.G {
 // revive brings back a descriptor that was last used in an earlier run.
 func (p *Poller) revive() {
 	followRuns()
-	if p.run != kernel.run && !p.evicted {
-		p.run = kernel.run
-		kernel.files[p.fd] = p.file
+	if p.run != system.run && !p.evicted {
+		p.run = system.run
+		system.files[p.fd] = p.file
 	}
 }
 
@@ -173,7 +173,7 @@ func (d *direction) sleep(until int64) (ready bool) {
 	}
 	rt.SwapBubble(bubble)
 	d.waiting = true
-	kernel.Unlock()
+	system.Unlock()
 	if timer == nil {
 		ready = <-d.wake
 	} else {
@@ -183,7 +183,7 @@ func (d *direction) sleep(until int64) (ready bool) {
 		}
 		timer.Stop()
 	}
-	kernel.Lock()
+	system.Lock()
 	d.waiting = false
 	if len(d.wake) > 0 { // it came after the timer
 		<-d.wake

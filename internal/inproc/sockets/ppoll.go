@@ -47,7 +47,7 @@ func ppoll(entries []pollEntry, timeout *syscall.Timespec) (int, syscall.Errno) 
 		case entries[0].wanted&pollOut != 0:
 			mode = writing
 		}
-		kernel.files[int(entries[0].fd)].block(int(mode), until)
+		system.files[int(entries[0].fd)].block(int(mode), until)
 	}
 }
 
@@ -55,7 +55,7 @@ func eventsOf(fd int) (events int16) {
 	if fd < 0 {
 		return 0
 	}
-	f := kernel.files[fd]
+	f := system.files[fd]
 	if f == nil {
 		return pollInvalid
 	}

@@ -6,10 +6,10 @@ package sockets
 //
 // A port on loopback that this run has never bound may be a real server's. So it is tried, within the step.
 // On loopback a refusal is immediate: the model then refuses too, and the run stays exact. If a server
-// answers, a TCP socket is swapped for the real one.
+// answers, a TCP socket is swapped for the real one, and the run is not exact.
 //
 // A UDP socket may go on talking to in-memory ones as well, so it gets an outlet: a real socket beside it, whose
-// datagrams are collected whenever it is read. From then on the run is not exact.
+// datagrams are collected whenever it is read. That run is not exact either.
 
 import (
 	"errors"
@@ -75,8 +75,8 @@ func (f *file) bindLike(fd int) {
 // Route returns the descriptor with which to connect: fd, or a real one that replaces it.
 func Route(fd int, to syscall.Sockaddr) int {
 	defer leave(enter())
-	f, port := kernel.files[fd], addressOf(to).Port
-	if f == nil || f.Protocol != tcpip.TCP || kernel.host.Knows(tcpip.TCP, port) {
+	f, port := system.files[fd], addressOf(to).Port
+	if f == nil || f.Protocol != tcpip.TCP || system.host.Knows(tcpip.TCP, port) {
 		return fd
 	}
 	twin, err := f.twin()
@@ -86,14 +86,15 @@ func Route(fd int, to syscall.Sockaddr) int {
 	if f.Local().Port != 0 {
 		f.bindLike(twin)
 	}
-	kernel.Unlock() // -offline may end the run here
+	system.Unlock() // -offline may end the run here
 	served := answers(twin, to)
-	kernel.Lock()
+	system.Lock()
 	if !served {
 		closeReal(twin)
 		return fd
 	}
 	f.close(fd)
+	shared.Outside = "a real server"
 	return twin
 }
 
@@ -168,9 +169,9 @@ func (f *file) sendOutside(d tcpip.Datagram) (taken bool, err syscall.Errno) {
 	}
 	fd := f.outlet.fd
 	f.outlet.reportErrors(true)
-	kernel.Unlock() // -offline may end the run here
+	system.Unlock() // -offline may end the run here
 	err = errnoOf(syscall.Sendto(fd, append([]byte{}, d.Data...), 0, f.sockaddr(d.To)))
-	kernel.Lock()
+	system.Lock()
 	answer, _ := syscall.GetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_ERROR)
 	f.outlet.reportErrors(false)
 	taken = err == 0 && syscall.Errno(answer) != syscall.ECONNREFUSED
@@ -199,8 +200,8 @@ func (f *file) setOutside(s setting) syscall.Errno {
 	}
 	goOutside()
 	fd := f.outlet.fd
-	kernel.Unlock() // -offline may end the run here
-	defer kernel.Lock()
+	system.Unlock() // -offline may end the run here
+	defer system.Lock()
 	return s.setOn(fd)
 }
 

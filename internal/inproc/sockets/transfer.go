@@ -80,6 +80,7 @@ func (f *file) send(p, name, control []byte, flags int) (int, syscall.Errno) {
 		return len(p), 0
 	}
 	for sent := 0; ; {
+		charge(min(len(p)-sent, f.Room()))
 		n, err := f.Write(p[sent:])
 		sent += n
 		switch {
@@ -107,10 +108,11 @@ func (f *file) sendDatagram(p, name, control []byte) syscall.Errno {
 	if err != 0 {
 		return err
 	}
+	charge(len(p))
 	if !applyControl(control, &d.From) {
 		return giveUp("sends an unusual control message on")
 	}
-	if !d.To.IP.IsLocal() || !kernel.host.Knows(tcpip.UDP, d.To.Port) {
+	if !d.To.IP.IsLocal() || !system.host.Knows(tcpip.UDP, d.To.Port) {
 		taken, err := f.sendOutside(d)
 		if taken || err != 0 {
 			return err

@@ -6,6 +6,7 @@ package poll
 
 import (
 	rrabi "internal/racerepro/abi"
+	"internal/racerepro/sockets"
 	"syscall"
 	_ "unsafe" // for go:linkname
 )
@@ -30,6 +31,10 @@ func rrSide(mode int) uintptr {
 //
 //go:norace
 func (fd *FD) rrUse(onlyReads uintptr) {
+	if sockets.InMemory(fd.Sysfd) {
+		sockets.Point()
+		return
+	}
 	syscall.RacereproTell(rrabi.TrapUse, uintptr(fd.Sysfd), onlyReads, 0)
 }
 

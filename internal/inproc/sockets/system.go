@@ -7,6 +7,7 @@ package sockets
 import (
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/tcpip"
@@ -17,7 +18,7 @@ var (
 	shared = &abi.Shared
 )
 
-var kernel struct {
+var system struct {
 	// The lock is against finalizers. Controlled goroutines take turns anyway.
 	sync.Mutex
 	host tcpip.Host
@@ -52,13 +53,13 @@ func enter() *abi.G {
 	if g != nil {
 		g.Quiet++
 	}
-	kernel.Lock()
+	system.Lock()
 	followRuns()
 	return g
 }
 
 func leave(g *abi.G) {
-	kernel.Unlock()
+	system.Unlock()
 	if g != nil {
 		g.Quiet--
 	}
@@ -67,19 +68,19 @@ func leave(g *abi.G) {
 
 // followRuns forgets the sockets of a run that has ended.
 func followRuns() {
-	if kernel.files == nil {
-		kernel.files = map[int]*file{}
-		kernel.host.Spread = func() { meets(abi.SharesPort) }
+	if system.files == nil {
+		system.files = map[int]*file{}
+		system.host.Spread = func() { meets(abi.SharesPort) }
 	}
-	if kernel.run == shared.Run {
+	if system.run == shared.Run {
 		return
 	}
-	kernel.run = shared.Run
-	kernel.host.Reset()
-	for fd, f := range kernel.files {
+	system.run = shared.Run
+	system.host.Reset()
+	for fd, f := range system.files {
 		if !f.Lasting {
 			f.outlet.close()
-			delete(kernel.files, fd)
+			delete(system.files, fd)
 		}
 	}
 }
@@ -95,11 +96,21 @@ func meets(kind abi.Unknown) {
 	rt.Show()
 }
 
+// charge lets the time pass that it takes to send so many bytes.
+func charge(bytes int) {
+	const callTime, bytesPerNano = 5 * time.Microsecond, 4
+	if rt.Current() != nil {
+		rt.Hide()
+		abi.Engine.Works(int64(callTime) + int64(bytes/bytesPerNano))
+		rt.Show()
+	}
+}
+
 // giveUp ends the run, which has asked for what the model lacks. Outside a run, the call fails.
 func giveUp(what string) syscall.Errno {
-	kernel.Unlock()
+	system.Unlock()
 	rt.GiveUp("it " + what + " a loopback socket, which racerepro keeps in memory")
-	kernel.Lock()
+	system.Lock()
 	return syscall.EOPNOTSUPP
 }
 
@@ -117,15 +128,15 @@ func (f *file) notify(events tcpip.Events) {
 
 // open returns a new descriptor for f.
 func (f *file) open() int {
-	fd := abi.FirstSocket + kernel.opened%abi.SocketCount
-	kernel.opened++
-	kernel.files[fd] = f
+	fd := abi.FirstSocket + system.opened%abi.SocketCount
+	system.opened++
+	system.files[fd] = f
 	f.descriptors++
 	return fd
 }
 
 func (f *file) close(fd int) {
-	delete(kernel.files, fd)
+	delete(system.files, fd)
 	f.descriptors--
 	if f.descriptors > 0 {
 		return
