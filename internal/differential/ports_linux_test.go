@@ -95,7 +95,8 @@ func (p *onePort) dial(protocol string, c socketCall) string {
 	if p.number[protocol] == 0 {
 		return ""
 	}
-	conn, err := net.Dial(p.address(protocol, c.On))
+	network, address := p.address(protocol, c.On)
+	conn, err := net.Dial(network, address)
 	if err != nil {
 		return told(err)
 	}

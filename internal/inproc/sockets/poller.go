@@ -6,6 +6,9 @@ package sockets
 //
 // A waiter blocks on a channel, so the engine knows that it waits and who wakes it. The channel and the timer
 // are made outside any synctest bubble: as with a real socket, the wait does not let a bubble's time pass.
+//
+// Go learns late that a socket is ready. So a reader that was woken by a write, and has not run by the time
+// its socket is closed, gets the error and not the bytes. If it runs first it gets the bytes, and a search tries both.
 
 import (
 	"math"
@@ -46,8 +49,7 @@ type direction struct {
 	// signalled says that the socket has been ready since Prepare, and no wait has ended for that.
 	signalled bool
 	waiting   bool
-	// wake says whether the socket became ready, or something else has changed.
-	wake chan bool
+	wake      chan struct{}
 }
 
 const never = math.MaxInt64
@@ -111,15 +113,15 @@ func (p *Poller) notify(events tcpip.Events) {
 	for _, d := range [...]*direction{&p.read, &p.write} {
 		if events&d.event != 0 {
 			d.signalled = true
-			d.rouse(true)
+			d.rouse()
 		}
 	}
 }
 
-func (d *direction) rouse(ready bool) {
+func (d *direction) rouse() {
 	if d.waiting {
 		d.waiting = false
-		d.wake <- ready
+		d.wake <- struct{}{}
 	}
 }
 
@@ -154,18 +156,19 @@ func (p *Poller) wait(d *direction) Status {
 			return status
 		}
 		p.file.collect()
-		if d.signalled || d.sleep(min(d.deadline, p.file.outlet.nextLook())) {
+		if d.signalled {
 			d.signalled = false
 			return Ready
 		}
+		d.sleep(min(d.deadline, p.file.outlet.nextLook()))
 	}
 }
 
-// sleep gives up the lock until d is roused, or until a time. It reports whether the socket became ready first.
-func (d *direction) sleep(until int64) (ready bool) {
+// sleep gives up the lock until d is roused, or until a time.
+func (d *direction) sleep(until int64) {
 	bubble := rt.SwapBubble(nil)
 	if d.wake == nil {
-		d.wake = make(chan bool, 1)
+		d.wake = make(chan struct{}, 1)
 	}
 	var timer *time.Timer
 	if until != never {
@@ -175,10 +178,10 @@ func (d *direction) sleep(until int64) (ready bool) {
 	d.waiting = true
 	system.Unlock()
 	if timer == nil {
-		ready = <-d.wake
+		<-d.wake
 	} else {
 		select {
-		case ready = <-d.wake:
+		case <-d.wake:
 		case <-timer.C:
 		}
 		timer.Stop()
@@ -188,7 +191,6 @@ func (d *direction) sleep(until int64) (ready bool) {
 	if len(d.wake) > 0 { // it came after the timer
 		<-d.wake
 	}
-	return ready
 }
 
 // SetDeadline takes the nanoseconds that are left, or 0 for no deadline. The mode may be the sum of both.
@@ -200,11 +202,11 @@ func (p *Poller) SetDeadline(mode int, left int64) {
 	}
 	if mode != writing {
 		p.read.deadline = deadline
-		p.read.rouse(false)
+		p.read.rouse()
 	}
 	if mode != reading {
 		p.write.deadline = deadline
-		p.write.rouse(false)
+		p.write.rouse()
 	}
 }
 
@@ -216,8 +218,8 @@ func (p *Poller) Evict() {
 
 func (p *Poller) evict() {
 	p.evicted = true
-	p.read.rouse(false)
-	p.write.rouse(false)
+	p.read.rouse()
+	p.write.rouse()
 	p.file.pollers = slices.DeleteFunc(p.file.pollers, func(other *Poller) bool { return other == p })
 }
 

@@ -38,7 +38,7 @@ func ppoll(entries []pollEntry, timeout *syscall.Timespec) (int, syscall.Errno) 
 				ready++
 			}
 		}
-		mode := reading
+		mode := int(reading)
 		switch {
 		case ready > 0 || until <= shared.Now:
 			return ready, 0
@@ -47,7 +47,7 @@ func ppoll(entries []pollEntry, timeout *syscall.Timespec) (int, syscall.Errno) 
 		case entries[0].wanted&pollOut != 0:
 			mode = writing
 		}
-		system.files[int(entries[0].fd)].block(int(mode), until)
+		system.files[int(entries[0].fd)].block(mode, until)
 	}
 }
 

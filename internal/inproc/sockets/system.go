@@ -98,7 +98,7 @@ func meets(kind abi.Unknown) {
 
 // charge lets the time pass that it takes to send so many bytes.
 func charge(bytes int) {
-	const callTime, bytesPerNano = 5 * time.Microsecond, 4
+	const callTime, bytesPerNano = 2 * time.Microsecond, 2 // as for a file
 	if rt.Current() != nil {
 		rt.Hide()
 		abi.Engine.Works(int64(callTime) + int64(bytes/bytesPerNano))
