@@ -99,7 +99,7 @@ func counted(n int) []byte {
 	return p
 }
 
-func ends(p []byte) string { return fmt.Sprint(p[:min(len(p), 3)], p[max(len(p)-3, 0):]) }
+func ends(p []byte) string { return fmt.Sprintf("%x..%x", p[:min(len(p), 3)], p[max(len(p)-3, 0):]) }
 
 func needIPv6(t *testing.T) {
 	l, err := net.Listen("tcp6", "[::1]:0")

@@ -1,10 +1,12 @@
 package abi
 
-// FirstSocket is the lowest descriptor of an in-memory socket, and SocketCount how many there can be.
-// No real descriptor is as high, and no address as low.
-const FirstSocket, SocketCount = 1 << 30, 1 << 29
+// The descriptors of in-memory sockets. No real descriptor is as high.
+const (
+	FirstSocket = 1 << 30
+	SocketCount = 1 << 29
+)
 
-// InMemory, added to the protocol in the system call socket, asks for an in-memory one.
+// InMemory is added to the protocol in the system call socket, to ask for an in-memory one.
 const InMemory = 1 << 20
 
 // The environment variables that carry -split and -offline, as "1". They reach plain runs too, and a test

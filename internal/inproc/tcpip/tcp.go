@@ -28,12 +28,13 @@ func (q *stream) unsent() int { return len(q.data) - q.arrived }
 
 func (q *stream) discard(n int) {
 	q.arrived -= n
-	if n == len(q.data) && cap(q.data) <= segmentSize {
-		q.data = q.data[:0]
-	} else if n == len(q.data) {
-		q.data = nil
-	} else {
+	switch {
+	case n < len(q.data):
 		q.data = q.data[n:]
+	case cap(q.data) <= segmentSize:
+		q.data = q.data[:0]
+	default:
+		q.data = nil
 	}
 }
 
