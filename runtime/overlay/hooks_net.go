@@ -1,6 +1,9 @@
 package overlay
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 func firstTCP(method, call string) hook {
 	return hook{"net", "netFD." + method, "", "if fd.rr != nil { return " + call + " }"}
@@ -30,8 +33,9 @@ var firstTCPHooks = []hook{
 	{"net", "rawConn.PollFD", "", "if c.ok() && c.fd.rr != nil { return nil }"},
 }
 
-func diverted(function, a4to6, a5 string) hook {
-	return hook{"syscall", function, "", "if rrDiverts(trap, a1, a2, a3, " + a5 + ") { return rrDivert(trap, a1, a2, a3, " + a4to6 + ") }"}
+func diverted(function, through, a4, a5, a6 string) hook {
+	const code = "if rrDiverts(trap, a1, a2, a3, %[3]s) { return %[1]s(trap, a1, a2, a3, %[2]s, %[3]s, %[4]s) }"
+	return hook{"syscall", function, "", fmt.Sprintf(code, through, a4, a5, a6)}
 }
 
 func polled(method, code string) hook {
@@ -40,9 +44,10 @@ func polled(method, code string) hook {
 
 // socketHooks put package sockets in the place of Linux and of the runtime's poller.
 var socketHooks = []hook{
-	diverted("Syscall", "0, 0, 0", "0"),
-	diverted("Syscall6", "a4, a5, a6", "a5"),
-	diverted("RawSyscall6", "a4, a5, a6", "a5"),
+	diverted("Syscall", "rrDivert", "0", "0", "0"),
+	diverted("Syscall6", "rrDivert", "a4", "a5", "a6"),
+	diverted("RawSyscall", "rrDivert", "0", "0", "0"),
+	diverted("RawSyscall6", "rrDivertRaw", "a4", "a5", "a6"),
 	{"syscall", "forkExec", "", "if err := rrCheckInherited(attr); err != nil { return 0, err }"},
 	{"internal/syscall/unix", "Fcntl", "", "if fd >= rrabi.FirstSocket { return syscall.RacereproFcntl(fd, cmd, arg) }"},
 

@@ -83,35 +83,42 @@ func rrAddresses(trap uintptr) uint8 {
 //go:nosplit
 //go:norace
 func rrDivert(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno) {
-	const lowestAddress = 4096 // the collector throws at a pointer below it
-	numbers := [6]uintptr{a1, a2, a3, a4, a5, a6}
-	var pointers [6]unsafe.Pointer
-	addresses := rrAddresses(trap)
-	for i := uint(0); i < 6; i++ {
-		if addresses&(1<<i) != 0 && numbers[i] >= lowestAddress {
-			pointers[i] = unsafe.Pointer(numbers[i])
-		}
+	is := rrAddresses(trap)
+	return rrServe(trap, a1, a2, a3, a4, a5, a6,
+		rrPointer(is&1, a1), rrPointer(is&2, a2), rrPointer(is&4, a3), rrPointer(is&8, a4), rrPointer(is&16, a5), rrPointer(is&32, a6))
+}
+
+// rrDivertRaw hides a call from the linker. It would add rrDivert's frame to those of Syscall6 and RawSyscall6
+// together, which is too much in a build for debugging, although a call that Syscall6 lets through is never diverted.
+var rrDivertRaw = rrDivert
+
+//go:nosplit
+//go:norace
+func rrPointer(isAddress uint8, argument uintptr) unsafe.Pointer {
+	const lowestAddress = 4096 // the runtime throws at a pointer below it
+	if isAddress == 0 || argument < lowestAddress {
+		return nil
 	}
-	n, err := rrServe(trap, &numbers, &pointers)
-	return uintptr(n), 0, err
+	return unsafe.Pointer(argument)
 }
 
 //go:noinline
-func rrServe(trap uintptr, numbers *[6]uintptr, pointers *[6]unsafe.Pointer) (int, Errno) {
+func rrServe(trap, a1, a2, a3, a4, a5, a6 uintptr, p1, p2, p3, p4, p5, p6 unsafe.Pointer) (r1, r2 uintptr, err Errno) {
+	const failed = ^uintptr(0)
 	switch trap {
 	case SYS_CONNECT, SYS_SENDTO, SYS_SENDMSG, rrSendmmsg, SYS_SETSOCKOPT:
-		if !rrInMemory(numbers[0]) {
-			return -1, rrRefuse()
+		if !rrInMemory(a1) {
+			return failed, 0, rrRefuse()
 		}
 	}
 	if RacereproServe == nil {
-		return -1, EBADF
+		return failed, 0, EBADF
 	}
-	n, err := RacereproServe(trap, *numbers, *pointers)
+	n, err := RacereproServe(trap, [6]uintptr{a1, a2, a3, a4, a5, a6}, [6]unsafe.Pointer{p1, p2, p3, p4, p5, p6})
 	if err != 0 {
-		return -1, err
+		return failed, 0, err
 	}
-	return n, 0
+	return uintptr(n), 0, 0
 }
 
 // rrCheckInherited gives up if a child process is to have an in-memory socket.
