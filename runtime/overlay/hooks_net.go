@@ -34,7 +34,8 @@ var firstTCPHooks = []hook{
 }
 
 func diverted(function, through, a4, a5, a6 string) hook {
-	const code = "if rrDiverts(trap, a1, a2, a3, %[3]s) { return %[1]s(trap, a1, a2, a3, %[2]s, %[3]s, %[4]s) }"
+	const code = "if rrDiverts(trap, a1, a2, a3) || RacereproOffline && rrLeavesHost(trap, a2, a3, %[3]s) " +
+		"{ return %[1]s(trap, a1, a2, a3, %[2]s, %[3]s, %[4]s) }"
 	return hook{"syscall", function, "", fmt.Sprintf(code, through, a4, a5, a6)}
 }
 

@@ -20,11 +20,11 @@ func rrGiveUp(reason string)
 //go:nosplit
 func rrInMemory(fd uintptr) bool { return fd-rrabi.FirstSocket < rrabi.SocketCount }
 
-// rrDiverts reports whether a call is for rrDivert.
+// rrDiverts reports whether a call involves an in-memory socket.
 //
 //go:nosplit
 //go:norace
-func rrDiverts(trap, a1, a2, a3, a5 uintptr) bool {
+func rrDiverts(trap, a1, a2, a3 uintptr) bool {
 	switch trap {
 	case SYS_SOCKET:
 		return int32(a3) >= rrabi.InMemory
@@ -43,10 +43,7 @@ func rrDiverts(trap, a1, a2, a3, a5 uintptr) bool {
 		}
 		return false
 	}
-	if rrInMemory(a1) {
-		return rrAddresses(trap) != rrNoSocketCall
-	}
-	return RacereproOffline && rrLeavesHost(trap, a2, a3, a5)
+	return rrInMemory(a1) && rrAddresses(trap) != rrNoSocketCall
 }
 
 const rrNoSocketCall = 1 << 7
@@ -80,6 +77,8 @@ func rrAddresses(trap uintptr) uint8 {
 	return rrNoSocketCall
 }
 
+// rrDivert takes such a call, or one that -offline forbids.
+//
 //go:nosplit
 //go:norace
 func rrDivert(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, err Errno) {
