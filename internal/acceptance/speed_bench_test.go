@@ -54,7 +54,7 @@ func reportOnly(b *testing.B, metrics map[string]float64) {
 func BenchmarkSpeed(b *testing.B) {
 	built := compile(b, "speed", build.Options{})
 	stock := stockBinary(b, built.Dir)
-	for _, test := range []string{"TestLocks", "TestPingPong", "TestTCP"} {
+	for _, test := range []string{"TestLocks", "TestPingPong", "TestFiles", "TestTCP"} {
 		b.Run(test, func(b *testing.B) {
 			count := int(plainRate(b, stock, test, 200) * roundTime.Seconds())
 			var explored, plain float64

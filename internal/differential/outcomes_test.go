@@ -60,7 +60,9 @@ func jitter() {
 	case 0:
 		runtime.Gosched()
 	case 1:
-		for until := time.Now().Add(rand.N(100 * time.Microsecond)); time.Now().Before(until); {
+		until := time.Now().Add(rand.N(100 * time.Microsecond))
+		for early := true; early; { // a sleep would take far longer
+			early = time.Now().Before(until)
 		}
 	}
 }
