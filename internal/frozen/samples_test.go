@@ -16,7 +16,7 @@ import (
 )
 
 // formats names the folders of samples in testdata.
-var formats = []string{"format1"}
+var formats = []string{"format1", "format2"}
 
 const broken = "this sample no longer replays as it did: mend the code, and leave the sample alone"
 
@@ -101,6 +101,9 @@ func (s sample) assertReplayed(t *testing.T, row object) {
 
 // replayTogether uses one command, which builds each package once.
 func replayTogether(t *testing.T, m module, recordings []recording) {
+	if len(recordings) == 0 {
+		t.Skip("the format has no such sample")
+	}
 	args := []string{"replay", "-json"}
 	for _, r := range recordings {
 		args = append(args, r.Name)

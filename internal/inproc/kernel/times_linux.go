@@ -142,12 +142,12 @@ func (t *times) amendStat(s *syscall.Stat_t, w World) {
 
 // statx is the start of what that call fills in. On these processors its times look like a Timespec.
 type statx struct {
-	_                                 [32]byte
-	number                            uint64
-	_                                 [24]byte
+	_                              [32]byte
+	number                         uint64
+	_                              [24]byte
 	accessed, _, changed, modified syscall.Timespec
-	_                                 [8]byte
-	major, minor                      uint32
+	_                              [8]byte
+	major, minor                   uint32
 }
 
 func (t *times) amendStatx(s *statx, w World) {
