@@ -26,6 +26,13 @@ func TestAShareOfRunsGetFreshProcessesIfStateIsKept(t *testing.T) {
 	require.NotEmpty(t, r.sightings)
 	require.InDelta(t, 50, r.program.Started.Load(), 5)
 
+	for _, workers := range []int{1, 2} {
+		r = newRig(fillsARegistry, workers)
+		r.tireless = true
+		require.Equal(t, 5000, r.search(t, runs(5000)).Runs)
+		require.InDelta(t, 4*longestBurst, r.program.Started.Load(), 5, "from runs 10, 1,000, 2,000 and 4,000")
+	}
+
 	r = newRig(runnertest.Healthy, 1)
 	r.search(t, runs(500))
 	require.EqualValues(t, 1, r.program.Started.Load())

@@ -22,7 +22,9 @@ const (
 // round is the work that lanes share until something needs attention.
 type round struct {
 	search *search
-	ends   time.Time
+	// It ends at this time, or before the run numbered until.
+	ends  time.Time
+	until int
 
 	mu     sync.Mutex
 	claims []*claim
@@ -46,9 +48,9 @@ type batch struct {
 	runner.Answer
 }
 
-// playRound makes runs on every lane, from the one numbered next.
-func (s *search) playRound(next int) *round {
-	r := &round{search: s, next: next, pace: s.budget.pace, ends: time.Now().Add(roundTime)}
+// playRound makes runs on every lane, from the one numbered next up to until.
+func (s *search) playRound(next, until int) *round {
+	r := &round{search: s, next: next, until: until, pace: s.budget.pace, ends: time.Now().Add(roundTime)}
 	var lanes sync.WaitGroup
 	for _, lane := range s.runner.Lanes() {
 		lanes.Go(func() {
@@ -68,7 +70,7 @@ func (r *round) claim() *claim {
 	defer r.mu.Unlock()
 	budget, shards := &r.search.budget, r.search.config.Shards
 	overdue := len(r.claims) > 0 && time.Now().After(r.ends)
-	if r.halted || overdue || !budget.allows(r.next) {
+	if r.halted || overdue || r.next >= r.until || !budget.allows(r.next) {
 		return nil
 	}
 	count := 1
@@ -80,6 +82,7 @@ func (r *round) claim() *claim {
 	if budget.runs > 0 {
 		count = min(count, (budget.runs-r.next+shards-1)/shards)
 	}
+	count = min(count, (r.until-r.next-1)/shards+1)
 	c := &claim{next: r.next, left: count}
 	r.claims = append(r.claims, c)
 	r.next += count * shards

@@ -131,11 +131,7 @@ func (s *search) explore() error {
 	if err := s.drain(&learning{search: s}); err != nil {
 		return err
 	}
-	first := newFresh(s)
-	if err := s.drain(first); err != nil {
-		return err
-	}
-	return s.runSeries(first.number)
+	return s.runSeries()
 }
 
 func (s *search) status() Status {

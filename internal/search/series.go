@@ -13,19 +13,28 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/runner"
 )
 
-// runSeries makes this shard's runs from the one numbered next.
-func (s *search) runSeries(next int) error {
+func (s *search) runSeries() error {
+	next := strategy.LearningRuns
+	for !s.owns(next) {
+		next++
+	}
+	burst := &fresh{search: s}
 	for !s.done && s.budget.allows(next) {
 		if s.pointless(next) {
 			s.note("stopped early: no run offered any choice")
 			return nil
 		}
-		s.borrowLanes(next)
-		var err error
-		next, err = s.settle(s.playRound(next), next)
+		burst.number = next
+		err := s.drain(burst)
+		if err == nil && burst.number == next {
+			s.borrowLanes(next)
+			burst.number, err = s.settle(s.playRound(next, burst.sharedUntil(next)), next)
+		}
+		next = burst.number
 		if err != nil {
 			return err
 		}
