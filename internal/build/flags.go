@@ -14,6 +14,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/goflags"
@@ -89,6 +90,20 @@ func (t *Toolchain) settings(o Options) (settings, error) {
 		s.flags = append(s.flags, goflags.Flag{Name: "tags", Value: o.Tags})
 	}
 	return s, nil
+}
+
+// StandIns returns the files that -overlay and -modfile make a build read, each with the name that it stands in for.
+func (t *Toolchain) StandIns(o Options) (map[string]string, error) {
+	s, err := t.settings(o)
+	standIns := map[string]string{}
+	for source, replacement := range s.replaced {
+		standIns[replacement] = filepath.Base(source)
+	}
+	if modfile, given := s.flags.Last("modfile"); given {
+		standIns[modfile] = "go.mod"
+	}
+	delete(standIns, "")
+	return standIns, err
 }
 
 // listFlags returns the flags for go list, but for the overlay.

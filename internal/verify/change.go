@@ -38,10 +38,21 @@ type workingTree struct {
 	kept, ignored []string
 	// embedded holds the files that go:embed names: true if the program does, false if only tests do.
 	embedded map[string]bool
+	// standIns gives the name of the file that the build reads each of these for.
+	standIns map[string]string
 }
 
-func readWorkingTree(ctx context.Context, r repository, o suite.Options) (w *workingTree, err error) {
-	w = &workingTree{repository: r, embedded: embeddedFiles(ctx, r.root, o)}
+func readWorkingTree(ctx context.Context, r repository, now *suite.Suite) (*workingTree, error) {
+	w := &workingTree{repository: r, embedded: embeddedFiles(ctx, r.root, now.Options), standIns: map[string]string{}}
+	standIns, err := now.Toolchain.StandIns(now.Build)
+	if err != nil {
+		return nil, err
+	}
+	for file, name := range standIns {
+		if path, err := filepath.Rel(r.root, resolved(file)); err == nil {
+			w.standIns[path] = name
+		}
+	}
 	w.kept, w.ignored, err = r.workingFiles(ctx)
 	return w, err
 }
@@ -78,6 +89,9 @@ var (
 )
 
 func (w *workingTree) roleOf(path string) role {
+	if name := w.standIns[path]; name != "" {
+		path = name
+	}
 	switch {
 	case w.embedded[path]:
 		return program

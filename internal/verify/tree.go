@@ -55,12 +55,12 @@ type trees struct {
 }
 
 // newTrees lays out the first version, and learns the change from it.
-func newTrees(ctx context.Context, r repository, commit, scratch string, o suite.Options, first version) (*trees, error) {
-	working, err := readWorkingTree(ctx, r, o)
+func newTrees(ctx context.Context, r repository, commit, scratch string, now *suite.Suite, first version) (*trees, error) {
+	working, err := readWorkingTree(ctx, r, now)
 	if err != nil {
 		return nil, err
 	}
-	ts := &trees{working: working, commit: commit, scratch: scratch, options: o, made: map[version]*tree{}}
+	ts := &trees{working: working, commit: commit, scratch: scratch, options: now.Options, made: map[version]*tree{}}
 	_, err = ts.get(ctx, first)
 	return ts, err
 }

@@ -73,7 +73,7 @@ func Run(ctx context.Context, o Options) (*Review, error) {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }() // nothing depends on it
-	if v.trees, err = newTrees(ctx, repository, commit, scratch, o.Options, baseVersion(o.TestFix)); err != nil {
+	if v.trees, err = newTrees(ctx, repository, commit, scratch, v.now, baseVersion(o.TestFix)); err != nil {
 		return nil, err
 	}
 	defer v.trees.close()

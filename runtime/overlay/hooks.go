@@ -203,7 +203,11 @@ func rewritesFor(t Target) []rewrite {
 	if t.Arch == "arm64" {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
-	return append(slices.Concat(atomicRenames(t), unbatching), hashKeys, blind,
+	rewrites := slices.Concat(atomicRenames(t), unbatching)
+	if t.OS != "windows" { // a program that takes a descriptor can notice a collection, and RemoveAll cannot
+		rewrites = append(rewrites, rewrite{"os", "removeall_at.go", `\b(\w+)\.Fd\(\)`, "$1.pfd.Sysfd"})
+	}
+	return append(rewrites, hashKeys, blind,
 		rewrite{"runtime", "chan.go", `\block\(&c\.lock\)`, "rrLockChan(&c.lock)"},
 		rewrite{"runtime", "chan.go", `\bunlock\((&c\.lock|\(\*mutex\)\(chanLock\))\)`, "rrUnlockChan($1)"},
 		// With intrinsics off, this one is called where it has been inlined.

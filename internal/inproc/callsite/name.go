@@ -38,7 +38,8 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	_, usersOnly := carriers(op)
 	s.Quiet = classify(first, source) != loud && !alwaysLoud(op) || usersOnly && first.Origin == model.Standard
 	// In t.Cleanup(wg.Wait), package testing is the caller of what is the program's own operation.
-	if first.Func == "(*common).Cleanup.func" && op != abi.OpLock && op != abi.OpUnlock && abi.Shared.Rules >= abi.Rules2 {
+	// Its own lock there is an RWMutex.
+	if first.Func == "(*common).Cleanup.func" && op != abi.OpWriteLock && op != abi.OpWriteUnlock && abi.Shared.Rules >= abi.Rules2 {
 		s.Quiet = false
 	}
 	s.Private = s.Quiet && onlyCaches(op, first, source)

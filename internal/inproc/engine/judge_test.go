@@ -23,7 +23,7 @@ func judgeOf(t *testing.T, b *lockBench) *judge {
 	run.transients = len(b.all)
 	run.readyCount = len(b.all.filter(func(g *goroutine) bool { return g.status == ready }))
 	run.wanted = func(uint64) bool { return true }
-	run.judge.run = run
+	run.judge.run, run.outside.run = run, run
 	return &run.judge
 }
 
