@@ -32,9 +32,9 @@ type lock struct {
 type hold struct {
 	lock   *lock
 	site   *site
-	shared bool
-	span   int // the tracer's number for it
 	since  int64
+	span   int32 // the tracer's number for it
+	shared bool
 }
 
 // lockListener acts on what the table finds.
@@ -179,9 +179,11 @@ func (t *lockTable) acquired(g *goroutine) {
 	l := g.acquiring
 	g.acquiring = nil
 	l.holders = append(l.holders, g)
-	g.holds = append(g.holds, hold{lock: l, site: g.site, shared: g.acquiringShared, since: t.now})
+	g.holds = append(g.holds, hold{})
+	h := &g.holds[len(g.holds)-1] // filling it in place is faster than a copy
+	h.lock, h.site, h.since, h.shared = l, g.site, t.now, g.acquiringShared
 	if t.observed {
-		t.observer.acquired(g, &g.holds[len(g.holds)-1])
+		t.observer.acquired(g, h)
 	}
 }
 

@@ -143,7 +143,7 @@ func (t *tracer) acquired(g *goroutine, h *hold) {
 		h.span = none
 		return
 	}
-	h.span = len(t.trace.Holds)
+	h.span = int32(len(t.trace.Holds))
 	t.trace.Holds = append(t.trace.Holds, model.Hold{
 		Goroutine: g.ID, Object: t.object(uintptr(h.lock.object)), From: t.lanes[g.ID].lastStep, To: none, Shared: h.shared,
 	})

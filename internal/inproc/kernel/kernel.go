@@ -59,6 +59,6 @@ type World struct {
 
 // Leftovers is what a run has left in its process.
 type Leftovers struct {
-	// Changes says that it changed files which outlive it, and TooMany that the process should be replaced.
+	// Changes says that it changed the working folder or files which outlive it, and TooMany that the process should be replaced.
 	Changes, TooMany bool
 }

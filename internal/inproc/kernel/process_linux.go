@@ -79,6 +79,8 @@ func (p *Process) Finish(c *abi.Call, pending *Pending, w World) Effect {
 		e.Unlocks = true
 	case syscall.SYS_MUNMAP:
 		e.Unlocks = true
+	case syscall.SYS_CHDIR, syscall.SYS_FCHDIR:
+		p.temp.moved = true
 	case syscall.SYS_LSEEK:
 		delete(p.listings, fd)
 	}
@@ -127,13 +129,14 @@ func (p *Process) BeginRun(tempDir string) {
 func (p *Process) EndRun(hadChildren bool) Leftovers {
 	// An open file keeps its space on disk, and a user may have only 128 instances of inotify.
 	const mostUnclosed = 50
-	clear(p.listings)
-	clear(p.places)
 	if !p.temp.used && !hadChildren {
 		return Leftovers{}
 	}
+	clear(p.listings)
+	clear(p.places)
+	moved := p.temp.moved && find(atCwd, "", 0).inode != p.temp.working
 	cleaned := p.temp.clean()
-	left := Leftovers{Changes: p.times.end(), TooMany: !cleaned}
+	left := Leftovers{Changes: p.times.end() || moved, TooMany: !cleaned}
 	if p.unclosed > mostUnclosed { // finalizers may have closed some
 		p.unclosed = 0
 		left.TooMany = left.TooMany || countDescriptors() > p.temp.descriptors+mostUnclosed

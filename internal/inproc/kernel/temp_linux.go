@@ -13,6 +13,9 @@ type tempFolder struct {
 	kept []string
 	// descriptors is how many the process had before its first run.
 	descriptors int
+	// working is the folder that it was in then, and moved says that it has been in another.
+	working inode
+	moved   bool
 	// used says that a call has been made since it was last clean.
 	used bool
 }
@@ -21,7 +24,7 @@ func (t *tempFolder) begin(path string) {
 	if t.path == "" && path != "" {
 		t.path, t.inode = path, find(atCwd, path, 0).inode
 		t.kept, t.descriptors = namesIn(path), countDescriptors()
-		t.used = false
+		t.working, t.used = find(atCwd, "", 0).inode, false
 	}
 }
 

@@ -30,7 +30,7 @@ func newServer(body func(input []byte)) *server {
 func (s *server) do(job *wire.Job) *wire.Reply {
 	s.job, engine.Breakpoint = job, job.Stop
 	if s.ballast == nil && job.Count > 1 {
-		s.ballast = make([]byte, 8<<20)
+		s.ballast = make([]byte, 12<<20)
 	}
 	if job.WatchesState() {
 		s.state.begin(&job.Globals)

@@ -61,7 +61,7 @@ func rrProvide() {
 	r.Races = rrRaces
 	r.Blind, r.Unblind, r.SwapBubble, r.GiveUp = rrBlind, rrUnblind, rrSwapBubble, rrGiveUp
 	r.BlockedStack = rrBlockedStack
-	r.Object, r.Threads, r.CallsIntoC = rrObject, rrThreads, NumCgoCall
+	r.Object, r.Threads, r.CallsIntoC = rrObject, rrThreads, rrCallsIntoC
 	r.Data = func() uintptr { return firstmoduledata.data }
 	r.Number = func(rg *rrabi.G) uint64 {
 		if rg.Handle == nil {

@@ -104,3 +104,10 @@ func rrThreads() (n int) {
 	unlock(&sched.lock)
 	return n
 }
+
+func rrCallsIntoC() int64 {
+	if !iscgo {
+		return 0
+	}
+	return NumCgoCall()
+}

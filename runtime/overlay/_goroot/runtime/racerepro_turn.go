@@ -11,14 +11,15 @@ import (
 )
 
 var rr struct {
-	holder   guintptr // whose turn it is
-	leaving  muintptr // the thread on which the holder is parking
-	next     *rrabi.G // argument of rrSwitchM
-	driver   *rrabi.G
-	drive    func()
-	returned *rrabi.G // who last passed the turn to the driver
-	born     gQueue
-	runEdge  byte // address for race-detector edges between runs
+	holder    guintptr // whose turn it is
+	leaving   muintptr // the thread on which the holder is parking
+	next      *rrabi.G // argument of rrSwitchM
+	driver    *rrabi.G
+	drive     func()
+	returned  *rrabi.G // who last passed the turn to the driver
+	born      gQueue
+	lastStart uintptr // where the last of those began, which spares looking up its name again
+	runEdge   byte    // address for race-detector edges between runs
 
 	lock      mutex // guards the inbox, the only state that other threads touch
 	inbox     *rrabi.G
@@ -220,8 +221,11 @@ func rrAdopt(newg *g) bool {
 		return false
 	}
 	// The signal loop serves the whole process for ever, like the runtime's own goroutines.
-	if name := funcname(findfunc(newg.startpc)); name == "os/signal.loop" || rrInRuntime(name) {
-		return false
+	if newg.startpc != rr.lastStart {
+		if name := funcname(findfunc(newg.startpc)); name == "os/signal.loop" || rrInRuntime(name) {
+			return false
+		}
+		rr.lastStart = newg.startpc
 	}
 	rr.born.pushBack(newg)
 	rrabi.Shared.Born = true
