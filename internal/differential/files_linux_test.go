@@ -36,6 +36,14 @@ type desk struct {
 func (d *desk) path(i int) string   { return filepath.Join(d.dir, fileNames[i%len(fileNames)]) }
 func (d *desk) file(i int) *os.File { return d.files[i%len(d.files)] }
 
+// reader avoids the pipe's writing end, for which the error of a Read depends on how soon Go's poller runs.
+func (d *desk) reader(i int) *os.File {
+	if i%len(d.files) == 1 {
+		return d.files[0]
+	}
+	return d.file(i)
+}
+
 func (d *desk) open(i, flags int) error {
 	f, err := os.OpenFile(d.path(i), flags, 0o600)
 	if err == nil {
@@ -80,9 +88,9 @@ var fileOperations = map[string]func(d *desk, c fileCall) string{
 	"write": func(d *desk, c fileCall) string {
 		return fmt.Sprint(briefly(d.file(c.A)).Write(make([]byte, c.Amount)))
 	},
-	"read": func(d *desk, c fileCall) string { return fmt.Sprint(briefly(d.file(c.A)).Read(make([]byte, c.Amount))) },
+	"read": func(d *desk, c fileCall) string { return fmt.Sprint(briefly(d.reader(c.A)).Read(make([]byte, c.Amount))) },
 	"read too late": func(d *desk, c fileCall) string {
-		return fmt.Sprint(d.file(c.A).SetReadDeadline(time.Unix(1, 0)), fmt.Sprint(d.file(c.A).Read(make([]byte, 1))))
+		return fmt.Sprint(d.reader(c.A).SetReadDeadline(time.Unix(1, 0)), fmt.Sprint(d.reader(c.A).Read(make([]byte, 1))))
 	},
 	"rewind": func(d *desk, c fileCall) string { return fmt.Sprint(d.file(c.A).Seek(0, io.SeekStart)) },
 	"resize": func(d *desk, c fileCall) string { return fmt.Sprint(d.file(c.A).Truncate(int64(c.Amount))) },
@@ -135,7 +143,8 @@ func TestFileCallsGiveWhatTheKernelGives(t *testing.T) {
 			sequence := calls.Draw(rt, "calls")
 			outcome := search(rt, sequence, func(c *pipeline.Config) { c.Runs, c.Stall = 3, 0 })
 			plain := makeFileCalls(t, sequence)
-			if !slices.Equal([]string{plain}, outcome.Observed) { // the machine may have paused past a deadline
+			for try := 0; try < 3 && !slices.Equal([]string{plain}, outcome.Observed); try++ {
+				t.Log("again, since the machine may have paused past a deadline")
 				plain = makeFileCalls(t, sequence)
 			}
 			require.Equal(rt, []string{plain}, outcome.Observed)

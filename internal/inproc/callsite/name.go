@@ -42,6 +42,7 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 	if first.Func == "(*common).Cleanup.func" && op != abi.OpWriteLock && op != abi.OpWriteUnlock && abi.Shared.Rules >= abi.Rules2 {
 		s.Quiet = false
 	}
+	s.Proxy = first.Func == "(*common).Cleanup.func" || first.Func == "Value.call"
 	s.Private = s.Quiet && onlyCaches(op, first, source)
 	return s
 }

@@ -24,7 +24,9 @@ type Site struct {
 	Quiet bool
 	// Private says of a quiet site that its order is known not to matter.
 	Private bool
-	Op      abi.Op
+	// Proxy says that its caller may only be calling the program's own method value.
+	Proxy bool
+	Op    abi.Op
 	// Innermost is the origin of the frame that gives it its name.
 	Innermost model.Origin
 	// Owner is for a site that sets a finalizer or the like.

@@ -66,8 +66,8 @@ func (m *meetings) use(g *goroutine, at *site) {
 	} else if users.quiet == nil || !at.Private {
 		users.quiet = at
 	}
-	// A library's private lock is the program's own if the program uses it too, as in t.Cleanup(mu.Unlock).
-	if users.several && users.changed && users.quiet != nil && (users.loud && isSyncOp(users.quiet.Op) || !users.quiet.Private) {
+	// A library's private lock is the program's own if the program uses it too, as in t.Cleanup(rw.Unlock).
+	if users.several && users.changed && users.quiet != nil && (users.loud && users.quiet.Proxy || !users.quiet.Private) {
 		m.run.unvaried("the order in which goroutines use what the standard library guards with its own locks", users.quiet)
 	}
 }
@@ -76,8 +76,6 @@ func (m *meetings) use(g *goroutine, at *site) {
 var onlyLooks = [abi.OpCount]bool{
 	abi.OpLoad: true, abi.OpMapLoad: true, abi.OpLen: true, abi.OpReadLock: true, abi.OpReadUnlock: true, abi.OpOnce: true, abi.OpOnceDone: true,
 }
-
-func isSyncOp(op abi.Op) bool { return abi.OpLock <= op && op <= abi.OpMapStore }
 
 func (m *meetings) stepped(g *goroutine) {
 	call := &abi.Syscall
