@@ -88,7 +88,9 @@ var fileOperations = map[string]func(d *desk, c fileCall) string{
 	"write": func(d *desk, c fileCall) string {
 		return fmt.Sprint(briefly(d.file(c.A)).Write(make([]byte, c.Amount)))
 	},
-	"read": func(d *desk, c fileCall) string { return fmt.Sprint(briefly(d.reader(c.A)).Read(make([]byte, c.Amount))) },
+	"read": func(d *desk, c fileCall) string {
+		return fmt.Sprint(briefly(d.reader(c.A)).Read(make([]byte, c.Amount)))
+	},
 	"read too late": func(d *desk, c fileCall) string {
 		return fmt.Sprint(d.reader(c.A).SetReadDeadline(time.Unix(1, 0)), fmt.Sprint(d.reader(c.A).Read(make([]byte, 1))))
 	},
