@@ -77,7 +77,7 @@ func newTraceData(p Page) traceData {
 	trace := p.Trace
 	stacks := newStackTable(trace.Stacks, p.Source)
 	var texts table[string]
-	data := traceData{Failing: none, Omitted: max(trace.Omitted, 0)}
+	data := traceData{Failing: none}
 	if inRange(p.Failing, trace.Steps) {
 		data.Failing = p.Failing
 	}

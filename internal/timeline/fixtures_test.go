@@ -122,7 +122,7 @@ func deadlockPage() Page {
 func largePage() Page {
 	const goroutines, steps, turn = 1000, 100_000, 5
 	p := deadlockPage()
-	p.Trace = model.Trace{Stacks: p.Trace.Stacks, Omitted: 250}
+	p.Trace = model.Trace{Stacks: p.Trace.Stacks}
 	p.Failing = 77_777
 	for g := range goroutines {
 		p.Trace.Goroutines = append(p.Trace.Goroutines, model.Goroutine{Path: fmt.Sprintf("test.%d", g+1), Spawn: 1})
@@ -187,9 +187,8 @@ func brokenPage() Page {
 				{Goroutine: 9, Op: 255, Stack: 9, Cause: -9, Object: -1},
 				{Stack: 1, Cause: 2, Time: math.MinInt64, Stall: -1},
 			},
-			Holds:   []model.Hold{{Goroutine: 9}, {From: -1}, {From: 9}, {From: 2, To: 9}, {From: 2, To: 1}},
-			Logs:    []model.Log{{Step: -1, Text: "before"}, {Step: 9, Goroutine: 9, Text: "after"}},
-			Omitted: -1,
+			Holds: []model.Hold{{Goroutine: 9}, {From: -1}, {From: 9}, {From: 2, To: 9}, {From: 2, To: 1}},
+			Logs:  []model.Log{{Step: -1, Text: "before"}, {Step: 9, Goroutine: 9, Text: "after"}},
 		},
 		Failing: 9,
 		Source:  readSource,

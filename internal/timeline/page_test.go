@@ -141,7 +141,6 @@ func (b browser) testLargeTrace(t *testing.T) {
 	check(1, "test.1")
 	page.press(kb.End)
 	check(100_000, "test.1000")
-	assert.Contains(t, page.text(".omitted"), "250 more steps")
 
 	evaluate[bool](page, `(document.getElementById("chart").scrollTo(0, 0), true)`)
 	page.do()

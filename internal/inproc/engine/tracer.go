@@ -2,40 +2,50 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
-// tracer writes down everything that a report or a timeline shows.
+// tracer writes down everything that a report or a timeline shows. Until the run is over it refers to a
+// step by its position in the run, from 0, which thinning does not change.
 type tracer struct {
 	unconcerned
 	run   *run
 	trace model.Trace
 	// lanes has an entry for each of trace.Goroutines.
 	lanes []lane
-	// stacks and objects give the numbers that the trace uses.
+	// stacks, objects and timers give the numbers that the trace uses.
 	stacks  map[*site]int
 	objects map[uintptr]int
+	timers  map[model.Timer]int
+	// held has the holds that have not ended, by their spans. spans counts all so far.
+	held  map[int32]model.Hold
+	spans int32
+	// due is the timer that is firing. It is zero for the end of a sleep.
+	due model.Timer
+	// omitted counts the steps that thinning has dropped.
+	omitted int
 	// stallTime is what stalls have taken since the last step.
 	stallTime int64
 }
 
-// lane holds two indexes of steps: the one that made a goroutine ready, and its own latest.
-type lane struct{ cause, lastStep int }
+// lane holds the step or the timer that made a goroutine ready, and its own latest step.
+type lane struct{ cause, timer, lastStep int }
 
 const (
 	// mostTraced keeps a trace small enough to send and to draw.
 	mostTraced = 200_000
-	// none stands in for the index of a step or a hold.
+	// none stands in for a step.
 	none = -1
 )
 
 func newTracer(run *run) *tracer {
 	return &tracer{
 		run: run, trace: model.Trace{Stacks: []model.Stack{nil}},
-		stacks: map[*site]int{nowhere: 0}, objects: map[uintptr]int{0: 0},
+		stacks: map[*site]int{nowhere: 0}, objects: map[uintptr]int{0: 0}, timers: map[model.Timer]int{{}: 0}, held: map[int32]model.Hold{},
 	}
 }
 
@@ -47,11 +57,26 @@ func (t *tracer) born(g *goroutine) {
 func (t *tracer) renamed(g *goroutine) { t.trace.Goroutines[g.ID].Name = g.name }
 
 func (t *tracer) enabled(g *goroutine) {
-	cause := t.run.steps - 1
+	l := &t.lanes[g.ID]
+	l.cause = t.run.steps - 1
 	if t.run.firing {
-		cause = none
+		l.cause, l.timer = none, t.timer(t.due)
 	}
-	t.lanes[g.ID].cause = cause
+}
+
+// traceFiring notes that a timer is about to fire, which was set in the step with the number setIn.
+func (r *run) traceFiring(due *timer, setIn int) {
+	t := r.tracer()
+	if t == nil {
+		return
+	}
+	t.due = model.Timer{}
+	if due.Event.resident { // it may have been set in another run
+		setIn = 0
+	}
+	if due.Event.sleeper == nil {
+		t.due = model.Timer{Set: setIn - 1, Stack: t.stack(due.Event.site), Length: due.Length(), Period: due.Period}
+	}
 }
 
 func (t *tracer) stalled(d int64) { t.stallTime += d }
@@ -64,29 +89,32 @@ func (t *tracer) delayed(d int64) {
 
 func (t *tracer) stepping(g *goroutine) {
 	if len(t.trace.Steps) == mostTraced {
-		t.trace.Omitted++
-		return
+		t.omitted += t.trace.Thin(mostTraced / 2)
 	}
 	g.Case = 0
 	s := model.Step{
 		Goroutine: g.ID, Op: g.Op, Stack: t.stack(g.site), Time: shared.Now - t.run.clock.Start(),
-		Stall: t.stallTime, Cause: t.lanes[g.ID].cause, Preempts: t.run.preempts(g),
+		Stall: t.stallTime, Cause: t.lanes[g.ID].cause, Timer: t.lanes[g.ID].timer, Preempts: t.run.preempts(g), Omitted: t.omitted,
 	}
 	if g.Op != abi.OpStart {
 		s.Object = t.object(g.Object)
 	}
-	t.lanes[g.ID] = lane{cause: none, lastStep: len(t.trace.Steps)}
+	if g.Op == abi.OpSelect {
+		for _, channel := range g.Channels {
+			s.Channels = append(s.Channels, t.object(channel))
+		}
+	}
+	t.lanes[g.ID] = lane{cause: none, lastStep: t.run.steps - 1}
 	t.trace.Steps = append(t.trace.Steps, s)
 	t.stallTime = 0
 }
 
-// current returns the step in progress, or nil if it is not traced.
+// current returns the step in progress, or nil before the first.
 func (t *tracer) current() *model.Step {
-	steps := t.run.steps
-	if steps == 0 || len(t.trace.Steps) != steps {
+	if len(t.trace.Steps) == 0 {
 		return nil
 	}
-	return &t.trace.Steps[steps-1]
+	return &t.trace.Steps[len(t.trace.Steps)-1]
 }
 
 func (t *tracer) left(g *goroutine) {
@@ -106,56 +134,85 @@ func (t *tracer) left(g *goroutine) {
 
 func (t *tracer) stepped(g *goroutine) {
 	s := t.current()
-	if s != nil && s.Op == abi.OpSelect {
+	if s != nil && takesCase(s.Op, g) {
 		s.Case = g.Case
 	}
 	t.run.judge.noticeRace() // only a trace needs to know in which step that was
 }
 
+// takesCase reports whether g.Case belongs to a step with this operation, and not to library code after it.
+func takesCase(op abi.Op, g *goroutine) bool {
+	switch op {
+	case abi.OpSelect:
+		return true
+	case abi.OpResume:
+		return g.Waited == abi.OpSelect
+	case abi.OpSend, abi.OpRecv: // what a select with one case and a default compiles to
+		return g.Case == model.DefaultCase
+	}
+	return false
+}
+
 func (t *tracer) departed(c choice) {
-	s := t.current()
-	if s == nil || c.kind == abi.ChooseDelay {
+	s, note := t.current(), noteOn(c)
+	if s == nil || note == "" {
 		return
 	}
 	if s.Note != "" {
 		s.Note += "; "
 	}
-	switch c.kind {
-	case abi.ChooseSelect:
-		s.Note += fmt.Sprintf("one of %d ready cases", c.n)
-	case abi.ChooseValue:
-		s.Note += fmt.Sprintf("Choose(%d) returns %d", c.n, c.pick)
-	case abi.ChooseTimer:
-		s.Note += fmt.Sprintf("timer %d of %d fires first", c.alternative+1, c.n)
-	default:
-		s.Note += choiceKinds[c.kind].note
-	}
+	s.Note += note
 }
 
-func (t *tracer) logged(text string) {
-	if len(t.trace.Logs) < mostLogs {
-		t.trace.Logs = append(t.trace.Logs, model.Log{Step: t.run.steps - 1, Goroutine: t.run.last.ID, Text: text})
+func noteOn(c choice) string {
+	switch c.kind {
+	case abi.ChooseSelect:
+		return fmt.Sprintf("one of %d ready cases", c.n)
+	case abi.ChooseValue:
+		return fmt.Sprintf("Choose(%d) returns %d", c.n, c.pick)
+	case abi.ChooseTimer:
+		return fmt.Sprintf("timer %d of %d fires first", c.alternative+1, c.n)
 	}
+	return choiceKinds[c.kind].note
+}
+
+// logged keeps at least the latest mostLogs messages.
+func (t *tracer) logged(text string) {
+	if len(t.trace.Logs) == 2*mostLogs {
+		t.trace.Logs = slices.Delete(t.trace.Logs, 0, mostLogs)
+	}
+	t.trace.Logs = append(t.trace.Logs, model.Log{Step: t.run.steps - 1, Goroutine: t.run.last.ID, Text: text})
 }
 
 func (t *tracer) acquired(g *goroutine, h *hold) {
-	if t.current() == nil {
-		h.span = none
-		return
-	}
-	h.span = int32(len(t.trace.Holds))
-	t.trace.Holds = append(t.trace.Holds, model.Hold{
+	t.spans++
+	h.span = t.spans
+	t.held[h.span] = model.Hold{
 		Goroutine: g.ID, Object: t.object(uintptr(h.lock.object)), From: t.lanes[g.ID].lastStep, To: none, Shared: h.shared,
-	})
+	}
 }
 
 func (t *tracer) released(h *hold) {
-	if h.span != none && t.current() != nil {
-		t.trace.Holds[h.span].To = t.run.steps - 1
+	span, traced := t.held[h.span]
+	if traced {
+		delete(t.held, h.span)
+		span.To = t.run.steps - 1
+		t.trace.Holds = append(t.trace.Holds, span)
 	}
 }
 
-func (t *tracer) conclude(o *wire.Outcome) { o.Trace = t.trace }
+func (t *tracer) conclude(o *wire.Outcome) {
+	for _, g := range t.run.all {
+		if (g.status == ready || g.status == queued) && g.Op != abi.OpResume {
+			t.trace.Goroutines[g.ID].Next = model.Operation{Op: g.Op, Object: t.object(g.Object), Stack: t.stack(g.site)}
+		}
+	}
+	for _, span := range t.held {
+		t.trace.Holds = append(t.trace.Holds, span)
+	}
+	t.trace.Finish()
+	o.Trace = t.trace
+}
 
 func (t *tracer) stack(s *site) int {
 	index, known := t.stacks[s]
@@ -172,6 +229,16 @@ func (t *tracer) object(address uintptr) int {
 	if !known {
 		number = len(t.objects)
 		t.objects[address] = number
+	}
+	return number
+}
+
+func (t *tracer) timer(setting model.Timer) int {
+	number, known := t.timers[setting]
+	if !known {
+		number = len(t.timers)
+		t.timers[setting] = number
+		t.trace.Timers = append(t.trace.Timers, setting)
 	}
 	return number
 }

@@ -75,15 +75,56 @@ func (f Frame) plumbing() bool {
 	return f.Func == "tRunner" || f.Func == "(*T).Run.func"
 }
 
-// Trace is everything that happened in one run.
+// Trace is everything that happened in one run. Its parts refer to steps by their index in Steps, and to
+// none by -1. Of a run too long to keep whole it has only some steps, so an index is no step's number.
 type Trace struct {
 	Goroutines []Goroutine
 	Stacks     []Stack // Stacks[0] is empty
 	Steps      []Step
 	Holds      []Hold
 	Logs       []Log
-	// Omitted counts the steps after the last one in Steps, in a run too long to keep whole.
-	Omitted int
+	Timers     []Timer
+	Faults     []Fault
+	Messages   []Message
+	// Diagnosis is filled in after the run, by whoever has shrunk it.
+	Diagnosis Diagnosis
+}
+
+// Number returns the number in the run, from 1, of the step with an index.
+func (t *Trace) Number(index int) int { return index + 1 + t.Steps[index].Omitted }
+
+// Count returns how many of Steps are among the run's first n.
+func (t *Trace) Count(n int) int {
+	low, high := 0, len(t.Steps)
+	for low < high { // package testing does not import package sort, so neither may this
+		middle := (low + high) / 2
+		if t.Number(middle) <= n {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// Index returns the index of the step with a number, or -1 if the trace does not have it.
+func (t *Trace) Index(number int) int {
+	last := t.Count(number) - 1
+	if last < 0 || t.Number(last) != number {
+		return -1
+	}
+	return last
+}
+
+// Diagnosis is what other runs have shown about a failing one.
+type Diagnosis struct {
+	// First and Second are the numbers of the two steps whose order decides the outcome, or 0. If only
+	// Second is 0, the run ended before it: it is what the goroutine with the index Held was to do next.
+	First, Second, Held int
+	// Confirmed says that a run with the two in the other order has passed.
+	Confirmed bool
+	// CutShort says that shrinking ran out of budget.
+	CutShort bool
 }
 
 // Goroutine describes one goroutine of a trace. Steps refer to it by index.
@@ -92,8 +133,26 @@ type Goroutine struct {
 	Path string
 	// Name is what sched.Name set; a report fills in the rest.
 	Name string
+	// Host is the simulated host that it runs on, or "".
+	Host string
 	// Spawn is the stack of its go statement.
 	Spawn int
+	// Next is the operation that it had reached, and not begun, when the run ended. Its Stack is 0 if there is none.
+	Next Operation
+}
+
+// Operation is a step that was not taken.
+type Operation struct {
+	Op            abi.Op
+	Object, Stack int
+}
+
+// Timer is one setting of a timer that has fired.
+type Timer struct {
+	// Set is the step that set it, and Stack where.
+	Set, Stack int
+	// Length is what it was set for. Period is 0 unless it is a ticker.
+	Length, Period int64
 }
 
 // Step is one operation and the code that follows it, up to the goroutine's next operation.
@@ -102,22 +161,31 @@ type Step struct {
 	Op        abi.Op
 	// Object numbers the lock, channel or address operated on, from 1.
 	Object int
-	Stack  int
+	// Channels numbers all the channels of a select.
+	Channels []int
+	Stack    int
+	// Omitted counts the earlier steps of the run that the trace leaves out.
+	Omitted int
 	// Time is the virtual time since the run began, in nanoseconds.
 	Time int64
 	// Stall is the virtual time that passed just before this step although a goroutine could run.
 	Stall int64
 	// Cause is the step that started or woke the goroutine, or -1.
 	Cause int
+	// Timer numbers the one of Trace.Timers that did so instead, from 1.
+	Timer int
 	// Preempts says that the previous step's goroutine could have gone on.
 	Preempts bool
 	// Blocks and Ends say how the step left its goroutine.
 	Blocks, Ends bool
-	// Case is the case that a select took without waiting: n for its nth send, or -n for its nth receive.
+	// Case is the case that a select took, at once or on waking: n for its nth send, -n for its nth receive, or DefaultCase.
 	Case int
 	// Note describes the choices made in the step that differ from the default.
 	Note string
 }
+
+// DefaultCase is the Case of a select in which nothing was ready.
+const DefaultCase = 1 << 16 // a select has fewer cases
 
 // Hold is a span of steps during which a goroutine held a lock.
 type Hold struct {
