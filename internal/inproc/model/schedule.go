@@ -48,6 +48,10 @@ type Schedule struct {
 	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
 	Asleep   []int
 	AsleepAt int
+	// FixedFaults takes the faults from Departures, although Strategy would draw its own.
+	FixedFaults bool
+	// Exposure is Profile.Exposure, by which a run draws few faults however many chances it has.
+	Exposure []int
 }
 
 // Cutoff says when to call a run endless that has been seen not to finish, so that it need not be
@@ -135,6 +139,8 @@ type Profile struct {
 	// Chooses says that a run had alternatives other than which goroutine goes next.
 	Chooses bool
 	Sites   []SiteCount
+	// Exposure holds, for each kind of fault, the most weight that its chances had in one run. It is empty if none had any.
+	Exposure []int
 }
 
 // SiteCount says how often a site was reached, at most, while something else could have happened.
@@ -156,6 +162,12 @@ func (p *Profile) Merge(other Profile) {
 	p.Majors = max(p.Majors, other.Majors)
 	p.LongestIdle = max(p.LongestIdle, other.LongestIdle)
 	p.Chooses = p.Chooses || other.Chooses
+	for kind, weight := range other.Exposure {
+		if kind == len(p.Exposure) {
+			p.Exposure = append(p.Exposure, 0)
+		}
+		p.Exposure[kind] = max(p.Exposure[kind], weight)
+	}
 	index := make(map[uint32]int, len(p.Sites))
 	for i, s := range p.Sites {
 		index[s.Site] = i

@@ -1,0 +1,38 @@
+package model
+
+// Faults in a schedule.
+//
+// A fault that the search injects is one Departure, whose Pick says which fault, on whom and for how long.
+// Without that departure there is no fault. What comes of it, such as the sectors that a power cut loses,
+// is in further departures at the same place, each of which does less harm when it is taken away.
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
+)
+
+// How Place.What begins for those two.
+const (
+	faultPrefix   = "fault"
+	outcomePrefix = "outcome "
+)
+
+// OutageWhat is the Place.What of a kill, a power cut, a pause or a partition, which follows the step at that place.
+const OutageWhat = faultPrefix
+
+// FaultWhat is the Place.What of any other fault, which strikes within a step.
+func FaultWhat(kind hosts.Fault) string { return faultPrefix + ": " + kind.String() }
+
+// OutcomeOf returns the place of a fault's nth outcome, from 1.
+func OutcomeOf(fault Place, n int) Place {
+	fault.What = outcomePrefix + strconv.Itoa(n) + " of " + fault.What
+	return fault
+}
+
+// IsFault reports whether a departure at p injects a fault.
+func (p Place) IsFault() bool { return strings.HasPrefix(p.What, faultPrefix) }
+
+// IsOutcome reports whether a departure at p says what comes of a fault.
+func (p Place) IsOutcome() bool { return strings.HasPrefix(p.What, outcomePrefix) }
