@@ -52,6 +52,7 @@ var runtimeHooks = []hook{
 	{"runtime", "chanlen", "", "rrPlainPoint(rrabi.OpLen, uintptr(unsafe.Pointer(c)))"},
 	{"runtime", "selectgo", "", "rrSelect(cas0, nsends+nrecvs, block)"},
 	{"runtime", "selectgo", "lockorder = lockorder[:norder]", "rrOrderSelect(scases, pollorder, nsends, block)"},
+	{"runtime", "selectgo", "caseSuccess = sglist.success", "if gp.rr != nil { rrNoteCase(gp.rr, casi, nsends, ncases) }"},
 	{"runtime", "block", "", "rrSelect(nil, 0, true); rrOrderSelect(nil, nil, 0, true)"},
 	{"runtime", "Gosched", "", "if rrYield(sys.GetCallerPC()) { return }"},
 	{"runtime", "sync_runtime_Semacquire", "", "rrSemaWait(addr); defer rrSemaDone()"},

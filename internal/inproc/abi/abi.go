@@ -158,7 +158,7 @@ type G struct {
 	Sync unsafe.Pointer
 	// Channels are the channels of a select.
 	Channels []uintptr
-	// Case, once cleared, is set by the next select that does not wait: to n for its nth send, or -n for its nth receive.
+	// Case, once cleared, is set by the next select: to n for its nth send, -n for its nth receive, or DefaultCase.
 	Case int
 	// Random is the state of the goroutine's own random stream.
 	Random uint64
@@ -168,6 +168,9 @@ type G struct {
 	Link *G
 	Call Call
 }
+
+// DefaultCase is the Case of a select in which nothing was ready. A select has fewer cases.
+const DefaultCase = 1 << 16
 
 // Mutex mirrors the layout of sync.Mutex, which the hooked package sync verifies.
 type Mutex struct {

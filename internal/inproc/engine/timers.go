@@ -19,6 +19,8 @@ type alarm struct {
 	// child names the goroutine that it starts at site, if it came from time.AfterFunc.
 	child lineage
 	site  *site
+	// setIn is the number of the step that set it.
+	setIn int
 	// resident says that a resident set it, so that it outlives the run.
 	resident bool
 }
@@ -50,7 +52,7 @@ func armTimer(at *abi.G, handle, old unsafe.Pointer, when, period int64) unsafe.
 	}
 	r.clock.Remove(t)
 	t.When, t.Period, t.Owner = when, period, g.ID
-	t.Event = alarm{handle: handle, site: siteOf(g, abi.OpTimer), resident: g.resident}
+	t.Event = alarm{handle: handle, site: siteOf(g, abi.OpTimer), setIn: r.steps, resident: g.resident}
 	channel, _ := rt.TimerChannel(handle)
 	if channel == 0 {
 		t.Event.child = g.nextChild(r.recorded)
@@ -109,6 +111,7 @@ func (r *run) breakTie(due []*timer) {
 
 func (r *run) fire(t *timer) {
 	event := &t.Event
+	r.traceFiring(t, event.setIn)
 	if event.sleeper != nil && event.sleeper.status != asleep {
 		r.pollers.timeOut(r, event.sleeper)
 		return

@@ -185,7 +185,7 @@ type Step struct {
 }
 
 // DefaultCase is the Case of a select in which nothing was ready.
-const DefaultCase = 1 << 16 // a select has fewer cases
+const DefaultCase = abi.DefaultCase
 
 // Hold is a span of steps during which a goroutine held a lock.
 type Hold struct {

@@ -40,9 +40,13 @@ func rrChan(c *hchan, op rrabi.Op, block bool) {
 		ready, changes = rrProceeds(c, op == rrabi.OpSend)
 	}
 	rrSettleChan(rg, ready, changes, block)
+	rrNoteCase(rg, 0, 1, 1) // so that no later operation of the step passes for this one
 }
 
 func rrSettleChan(rg *rrabi.G, ready, changes, block bool) {
+	if !ready && !block && rg.Case == 0 {
+		rg.Case = rrabi.DefaultCase
+	}
 	if !ready && block {
 		rrMustNotBlock(rg)
 	} else {
