@@ -119,6 +119,7 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	timeoutFlag(flags, &o.Overrides)
 	flags.Func("runs", "make at most `N` runs of each test (default 1000); given alone, it lifts -time", o.SetRuns)
 	flags.Func("time", "spend at most `D` on each test (default 10s); given alone, it lifts -runs", o.SetTime)
+	flags.Func("shrink", "spend up to `D` on shrinking each finding (default: a fixed number of attempts)", o.SetShrink)
 	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
 	flags.Func("strategy", "search by `NAME`, one of "+strings.Join(strategy.SearchNames(), ", ")+" (default auto)", o.SetStrategy)
 	flags.Func("stall", "let at most `D` of virtual time pass in one run while a goroutine could run (default 100ms)", o.SetStall)

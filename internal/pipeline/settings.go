@@ -18,6 +18,7 @@ import (
 type Overrides struct {
 	Runs          int
 	Time, Timeout time.Duration
+	Shrink        time.Duration
 	Seed          *uint64
 	Stall         *time.Duration
 	Strategy      string
@@ -39,6 +40,9 @@ func (o *Overrides) Apply(c *Config) {
 	}
 	if o.Timeout > 0 {
 		c.Timeout = o.Timeout
+	}
+	if o.Shrink > 0 {
+		c.Shrink = o.Shrink
 	}
 	if o.Seed != nil {
 		c.Seed = *o.Seed
@@ -70,6 +74,14 @@ func (o *Overrides) SetRuns(text string) error { return Positive(&o.Runs)(text) 
 // SetTime reads a time budget.
 func (o *Overrides) SetTime(text string) (err error) {
 	if o.Time, err = time.ParseDuration(text); err != nil || o.Time <= 0 {
+		return errors.New("want a duration above zero, such as 30s")
+	}
+	return nil
+}
+
+// SetShrink reads the time for shrinking one finding.
+func (o *Overrides) SetShrink(text string) (err error) {
+	if o.Shrink, err = time.ParseDuration(text); err != nil || o.Shrink <= 0 {
 		return errors.New("want a duration above zero, such as 30s")
 	}
 	return nil

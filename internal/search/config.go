@@ -27,6 +27,8 @@ type Config struct {
 	Stall    time.Duration
 	// Timeout bounds the real time of one run.
 	Timeout time.Duration
+	// Shrink, if set, is the time to spend on shrinking each finding, in place of a number of attempts.
+	Shrink time.Duration
 	// Shard is this search's part of the runs, from 0, out of Shards.
 	Shard, Shards int
 	// First holds schedules to run before any other.

@@ -27,6 +27,8 @@ type Record struct {
 	Departures          []Departure
 	Segments            []Segment
 	Preemptions, Stalls int
+	// Turns are in the order in which their waits ended.
+	Turns []Turn
 	// Gaps are the first preemptions that came before an operation of the user's code or a dependency's.
 	Gaps []Gap
 	// Stalled is the virtual time that the stalls took, in nanoseconds.

@@ -44,6 +44,7 @@ type Schedule struct {
 	Points     []ChangePoint
 	Departures []Departure
 	Segments   []Segment
+	Waits      []Wait
 	Prefix     []int
 	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
 	Asleep   []int

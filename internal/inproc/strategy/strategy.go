@@ -25,8 +25,9 @@ type Task struct {
 	// ID counts goroutines in order of birth. Slot is small, and unique among those alive.
 	ID, Slot int
 	Steps    int
-	// Path is set in recorded runs.
-	Path string
+	// Path and After are set in recorded runs.
+	Path  string
+	After model.Position
 
 	priority uint64
 	// unspent says that priority has not yet been used on an operation.
@@ -50,8 +51,9 @@ type Moment struct {
 	CanStall bool
 	// Slot belongs to whoever took the last step, and Streak counts its steps in a row.
 	Slot, Streak int
-	// Place identifies the last step, in recorded runs.
+	// Place identifies the last step, and Steps is its number, in recorded runs.
 	Place model.Place
+	Steps int
 }
 
 // turnLength is the longest that the default policy lets one goroutine run.

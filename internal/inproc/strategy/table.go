@@ -19,6 +19,7 @@ var table = [...]Kind{
 	{model.Script, create[script], nil, inSeeds | needsRecorder},
 	{model.Plan, create[plan], nil, needsRecorder},
 	{model.Delay, create[delay], nil, needsRecorder},
+	{model.Waiting, create[waiting], nil, needsRecorder},
 	{model.Guide, create[Guide], nil, 0},
 }
 

@@ -92,7 +92,8 @@ func (c *contractRun) pick() *Task {
 func (c *contractRun) step(task *Task) {
 	task.Steps++
 	place := model.Place{Goroutine: task.Path, Nth: task.Steps}
-	c.moment = Moment{Current: task, Fresh: true, Slot: task.Slot, Streak: 1, Place: place}
+	c.moment = Moment{Current: task, Fresh: true, Slot: task.Slot, Streak: 1, Place: place, Steps: c.moment.Steps + 1}
+	task.After.Place = place
 	n := 2 + c.dice.Below(3)
 	choice := c.strategy.Choose(Question{At: place, N: n})
 	require.True(c.t, 0 <= choice && choice < n, "it chose %d of %d", choice, n)
@@ -127,6 +128,7 @@ func contractSchedule(kind *Kind, run int) model.Schedule {
 		place := model.Place{Goroutine: anyone(), Nth: d.Below(contractSteps)}
 		s.Departures = append(s.Departures, model.Departure{Place: place, Pick: d.Below(6) - 1, Stalls: d.Below(2), Run: anyone()})
 		s.Segments = append(s.Segments, model.Segment{Goroutine: anyone(), Until: d.Below(contractSteps), Stalls: d.Below(2)})
+		s.Waits = append(s.Waits, model.Wait{After: model.Position{Place: place}, Stalls: d.Below(2), Patience: d.Below(20), Until: d.Below(2) * d.Below(40)})
 		s.Prefix = append(s.Prefix, d.Below(contractTasks)-1)
 	}
 	return s
@@ -181,5 +183,5 @@ func TestNamesFollowFromTheTable(t *testing.T) {
 	for _, name := range []string{"", "best", model.Auto, model.Plan, model.Delay, model.Guide} {
 		require.ErrorContains(t, CheckSeed(name), strconv.Quote(name))
 	}
-	require.Equal(t, []string{model.Script, model.Plan, model.Delay}, namesWith(needsRecorder))
+	require.Equal(t, []string{model.Script, model.Plan, model.Delay, model.Waiting}, namesWith(needsRecorder))
 }

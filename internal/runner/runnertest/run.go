@@ -41,7 +41,7 @@ func (r *Run) Chance(name string, oneIn int) bool {
 	var happens bool
 	switch s := r.Schedule; s.Strategy {
 	case model.Default:
-	case model.Script, model.Plan, model.Delay:
+	case model.Script, model.Plan, model.Delay, model.Waiting:
 		happens = slices.Contains(s.Departures, departure)
 	case model.Guide:
 		decision := model.Decision{Alternatives: 2}
