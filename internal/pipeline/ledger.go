@@ -42,7 +42,7 @@ func newLedger(ctx context.Context, t *triage.Triage, config Config) *ledger {
 // IsNews reports whether f says more than the cases so far.
 func (l *ledger) IsNews(f *finding.Finding) bool {
 	key := f.Key()
-	return !l.config.Count && !l.ignores(f) && !slices.ContainsFunc(l.cases, func(c *triage.Case) bool {
+	return !l.config.Count && !f.Follows && !l.ignores(f) && !slices.ContainsFunc(l.cases, func(c *triage.Case) bool {
 		return c.Line == f.Line && c.AsGraveAs(f) && c.Key() == key
 	})
 }
@@ -78,7 +78,7 @@ func isFailure(c *triage.Case) bool { return c.Severity() == finding.Failure }
 
 func (l *ledger) enter(seen *search.Sighting, f *finding.Finding) error {
 	switch {
-	case l.ignores(f):
+	case l.ignores(f), f.Follows:
 	case l.config.Count:
 		l.hits[f.Key()]++
 	case l.IsNews(f):

@@ -56,14 +56,14 @@ func (r *Run) Shows(f *finding.Finding) *finding.Finding {
 	var same *finding.Finding
 	for i := range r.Findings {
 		other := &r.Findings[i]
-		if other.Key() == f.Key() && other.Spawn == f.Spawn && other.AsGraveAs(f) && (same == nil || other.Stuck) {
+		if other.Same(f) && other.Spawn == f.Spawn && other.AsGraveAs(f) && (f.Follows || !other.Follows) && (same == nil || other.Stuck) {
 			same = other
 		}
 	}
 	return same
 }
 
-// HasTwin reports whether the run has a leak with f's key from another go statement.
+// HasTwin reports whether the run has another finding with f's key.
 func (r *Run) HasTwin(f *finding.Finding) bool {
 	return slices.ContainsFunc(r.Findings, func(other finding.Finding) bool { return other.IsTwinOf(f) })
 }

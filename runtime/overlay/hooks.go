@@ -152,6 +152,8 @@ var libraryHooks = []hook{
 	{"testing", "M.Run", "m.before()", "m.rrSelect()"},
 	{"testing", "M.startAlarm", "", "if rrControlled() { return rrDeadline() }"},
 	{"testing", "M.stopAlarm", "", "if m.timer == nil { return }"},
+	{"testing", "tRunner", "", "rrengine.TestBegan(t.name)"},
+	{"testing", "T.Run", "var pc", "if rrengine.LeavesOut(t.name, testName) { return true }"},
 	{"testing", "common.Fail", "", "c.rrFail()"},
 	{"testing", "common.log", "n.flushPartial()", "rrengine.TestLogged(s)"},
 	{"testing", "common.log", "", "c.rrLogging()"},

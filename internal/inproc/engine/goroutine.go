@@ -31,6 +31,8 @@ type lineage struct {
 	resident bool
 	// crowded says that it, or an ancestor, is a late one of many children.
 	crowded bool
+	// test is the full name of the test that it works for.
+	test string
 }
 
 type goroutine struct {
@@ -57,6 +59,8 @@ type goroutine struct {
 	spin        livelock.Spin
 	name        string
 	lastLog     string
+	// failing names the test that it is marking as failed.
+	failing string
 	// waitStack is where it went away.
 	waitStack model.Stack
 	// lastActive is the virtual time of its latest step.
@@ -80,6 +84,7 @@ func (g *goroutine) nextChild(recorded bool) lineage {
 	const longestPath = 60
 	g.children++
 	child := lineage{hash: strategy.Mix(g.hash + uint64(g.children)), resident: g.resident, crowded: g.crowded || g.children > plainChoices}
+	child.test = g.test
 	if g.resident || recorded {
 		child.path = g.path + "." + strconv.Itoa(g.children)
 	}

@@ -75,7 +75,7 @@ func (j *judge) violation(inv *invariant, stack model.Stack, problem string) {
 	}
 	j.fail(finding.Finding{
 		Kind: finding.Assertion, Message: fmt.Sprintf("invariant %q %s", inv.name, problem),
-		Functions: []string{"invariant " + inv.name}, Parties: []finding.Party{j.party(j.run.last, finding.Fails, stack)},
+		Functions: []string{finding.InvariantPrefix + inv.name}, Parties: []finding.Party{j.party(j.run.last, finding.Fails, stack)},
 	})
 }
 

@@ -25,6 +25,8 @@ type judge struct {
 
 	failed   bool
 	failTime int64
+	// sequels counts the failures after the first.
+	sequels int
 	// panicking is a panic on its way through package testing, which runs cleanups first.
 	panicking *finding.Party
 	// earlierRaces counts the race detector's reports before the run.
@@ -42,22 +44,39 @@ func (j *judge) add(f finding.Finding) {
 	stopAtFinding(j.run, f.Kind)
 }
 
-// fail records the run's failure. Only the first counts: the rest may follow from it.
+// fail records a failure. Any after the first may follow from that, and matter only if the user has accepted it.
 func (j *judge) fail(f finding.Finding) {
 	j.noticeRace()
-	if j.failed || j.lingers {
+	if j.lingers {
+		return
+	}
+	f.Step = j.run.steps
+	f.Stalled = j.run.clock.Stalled()
+	if j.failed {
+		j.follow(f)
 		return
 	}
 	j.failed = true
 	j.failTime = shared.Now
-	f.Step = j.run.steps
-	f.Stalled = j.run.clock.Stalled()
 	if j.jumpedSinceReturn && f.Kind != finding.Deadlock {
 		// Under go test the process might have exited by now.
 		f.Kind = finding.Leak
 		f.Message = "a goroutine left behind fails after the test has returned: " + f.Message
 	}
 	j.add(f)
+}
+
+// These bound the work and the reply of a run that fails in a loop.
+const mostSequels, mostFindings = 10_000, 200
+
+func (j *judge) follow(f finding.Finding) {
+	j.sequels++
+	findings := j.run.outcome.Findings
+	repeated := slices.ContainsFunc(findings, func(earlier finding.Finding) bool { return earlier.Same(&f) })
+	if !repeated && !j.jumpedSinceReturn && len(findings) < mostFindings {
+		f.Follows = true
+		j.add(f)
+	}
 }
 
 func (j *judge) failAt(kind finding.Kind, message string, p finding.Party) {
@@ -76,7 +95,7 @@ func (j *judge) noticeRace() {
 }
 
 func (j *judge) party(g *goroutine, role finding.Role, stack model.Stack) finding.Party {
-	p := finding.Party{Role: role, ID: g.ID, Name: g.name, Stack: stack, Spawn: g.spawn.Stack, Op: g.Op}
+	p := finding.Party{Role: role, ID: g.ID, Name: g.name, Test: g.test, Stack: stack, Spawn: g.spawn.Stack, Op: g.Op}
 	if g.Op == abi.OpResume {
 		p.Op = g.Waited
 	}

@@ -32,7 +32,7 @@ func (j *judge) withdrawWatchdog(cycle goroutines) {
 	}
 	o := &j.run.outcome
 	isAssertion := func(f finding.Finding) bool { return f.Kind == finding.Assertion }
-	if slices.ContainsFunc(o.Findings, isAssertion) {
+	if !j.raced && slices.ContainsFunc(o.Findings, isAssertion) {
 		o.Findings = slices.DeleteFunc(o.Findings, isAssertion)
 		j.failed = false
 	}

@@ -67,6 +67,7 @@ type runState struct {
 	judge              judge
 	fairness           fairness
 	unknowns           unknowns
+	survey             survey
 	wanted             Wanted
 	// deadline is the real time at which the run is given up, or 0.
 	deadline int64
@@ -261,6 +262,7 @@ func (r *run) conclude() {
 	}
 	o.Syscalls = shared.Syscalls > 0
 	o.ReadClock = shared.ClockReads > 0
+	r.survey.conclude(r)
 	r.outside.conclude(o)
 	concludeChildren(o)
 	environment.conclude(o, r.recorded)

@@ -43,17 +43,18 @@ func TestLogged(text string) {
 	rt.Show()
 }
 
-// TestFailed is told when the test or one of its subtests is marked as failed.
-func TestFailed() {
+// TestFailed is told when a failure reaches a root, which is the run's own unless the test has made another.
+func TestFailed(own bool) {
 	g := enter()
 	if g == nil {
 		return
 	}
-	if !booting() && !r.judge.failed {
+	if own && !booting() && r.judge.sequels < mostSequels {
 		r.judge.testFailed(g)
 	}
+	g.failing = ""
 	rt.Show()
-	if g.Checking {
+	if own && g.Checking {
 		panic(invariantFailed{}) // FailNow would end the driver
 	}
 }
@@ -64,6 +65,7 @@ func (j *judge) testFailed(g *goroutine) {
 	if g == &driver { // in an invariant
 		p = j.party(j.run.last, finding.Fails, stack)
 	}
+	p.Test = g.failing
 	caller := slices.IndexFunc(stack, func(f model.Frame) bool {
 		return f.Origin > model.Tool && f.Func != "(*common).Fail"
 	})

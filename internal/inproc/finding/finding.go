@@ -34,6 +34,8 @@ type Finding struct {
 	// Functions are the user's functions involved, sorted. With Kind they identify the finding.
 	Functions []string
 	Parties   []Party
+	// Follows says that the run had failed already, so that this may be only a consequence.
+	Follows bool
 	// Step counts the steps up to and including the one that showed it.
 	Step int
 	// Stalled says that time had passed while a goroutine could run.
@@ -52,9 +54,9 @@ func Key(kind Kind, functions []string) string {
 	return string(kind) + " " + strings.Join(functions, " ")
 }
 
-// IsTwinOf reports whether two findings have one key, and yet are leaks from different lines.
+// IsTwinOf reports whether two findings have one key, and yet are from different lines or subtests.
 func (f *Finding) IsTwinOf(other *Finding) bool {
-	return f.Line != other.Line && f.Key() == other.Key()
+	return f.Key() == other.Key() && (f.Line != other.Line || !f.Same(other))
 }
 
 // Blame adds the user's functions among frames to Functions.
@@ -86,8 +88,10 @@ const (
 type Party struct {
 	Role Role
 	// ID is its index in the trace, or -1.
-	ID           int
-	Name         string
+	ID   int
+	Name string
+	// Test is the full name of the test or subtest that it works for.
+	Test         string
 	Stack, Spawn model.Stack
 	Op           abi.Op
 	// Lock numbers the lock that it wants, from 1.

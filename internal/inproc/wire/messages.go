@@ -80,8 +80,9 @@ type Job struct {
 	// Input is handed to the body.
 	Input []byte
 	// Limit bounds the real time of one run, in nanoseconds.
-	Limit int64
-	Stop  Stop
+	Limit  int64
+	Stop   Stop
+	Survey Survey
 	// Globals comes with a worker's first job that WatchesState.
 	Globals globals.Layout
 }
@@ -160,6 +161,7 @@ type Outcome struct {
 	Lasted int64
 	// Parallel counts the tests of Setup.Tests that called t.Parallel, if there are several.
 	Parallel int
+	Subtests Subtests
 	model.Course
 	// UserPrint covers only the steps in the user's own code, in any order.
 	UserPrint uint64

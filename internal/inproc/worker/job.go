@@ -30,7 +30,7 @@ const longestJob = 500e6
 
 // Do carries out a job.
 func Do(m Machine, job *wire.Job) *wire.Reply {
-	told := &told{identities: map[uint64]bool{}, keys: map[string]bool{}}
+	told := &told{identities: map[uint64]bool{}}
 	if job.Count == 0 {
 		o := m.Run(&job.Schedule, job.Detail, told.wants)
 		return &wire.Reply{Outcome: *o, Runs: 1, Steps: int64(o.Steps), Spent: m.Spent()}
@@ -65,9 +65,9 @@ func isUrgent(facts *wire.Facts) bool {
 
 // told is what the current job has already reported.
 type told struct {
-	// identities are those that the engine has asked about, and keys those of findings.
+	// identities are those that the engine has asked about, and stalled holds the assertions that needed a stall.
 	identities                map[uint64]bool
-	keys                      map[string]bool
+	stalled                   []finding.Finding
 	passed, inexact, unvaried bool
 	// ran says that the test did not skip itself in some run.
 	ran bool
@@ -83,14 +83,19 @@ func (t *told) wants(identity uint64) bool {
 
 func (t *told) forgetFindings() {
 	clear(t.identities)
-	clear(t.keys)
+	t.stalled = nil
 }
 
 // dropRepeats deals with the one kind of warning that the engine describes without asking.
 func (t *told) dropRepeats(facts *wire.Facts) {
 	facts.Findings = slices.DeleteFunc(facts.Findings, func(f finding.Finding) bool {
-		repeated := f.Kind == finding.Assertion && f.Doubtful() && t.keys[f.Key()]
-		t.keys[f.Key()] = true
+		if f.Kind != finding.Assertion || !f.Doubtful() {
+			return false
+		}
+		repeated := slices.ContainsFunc(t.stalled, func(earlier finding.Finding) bool { return earlier.Follows == f.Follows && earlier.Same(&f) })
+		if !repeated {
+			t.stalled = append(t.stalled, f)
+		}
 		return repeated
 	})
 }

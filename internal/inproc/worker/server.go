@@ -28,7 +28,7 @@ func newServer(body func(input []byte)) *server {
 }
 
 func (s *server) do(job *wire.Job) *wire.Reply {
-	s.job, engine.Breakpoint = job, job.Stop
+	s.job, engine.Breakpoint, engine.Survey = job, job.Stop, job.Survey
 	if s.ballast == nil && job.Count > 1 {
 		s.ballast = make([]byte, 12<<20)
 	}

@@ -169,9 +169,11 @@ func rrAtomicsHooked() bool {
 // rrFail is told of every failure on its way to the root. Tests may make other roots, with new(T) or
 // RunTests, in which they expect to fail.
 func (c *common) rrFail() {
-	if c.parent == nil && c.w == io.Discard {
-		engine.TestFailed()
+	if c.parent != nil {
+		engine.TestFailing(c.name)
+		return
 	}
+	engine.TestFailed(c.w == io.Discard)
 }
 
 // RacereproAPI gives package sched the operations of a run.
