@@ -32,8 +32,14 @@ type tracer struct {
 	stallTime int64
 }
 
-// lane holds the step or the timer that made a goroutine ready, and its own latest step.
-type lane struct{ cause, timer, lastStep int }
+// lane is what the tracer keeps of a goroutine.
+type lane struct {
+	// cause is the step that made it ready, or else timer numbers the timer that did.
+	cause, timer int
+	lastStep     int
+	// inSelect says that its latest whole step ended waiting in a select.
+	inSelect bool
+}
 
 const (
 	// mostTraced keeps a trace small enough to send and to draw.
@@ -104,7 +110,7 @@ func (t *tracer) stepping(g *goroutine) {
 			s.Channels = append(s.Channels, t.object(channel))
 		}
 	}
-	t.lanes[g.ID] = lane{cause: none, lastStep: t.run.steps - 1}
+	t.lanes[g.ID] = lane{cause: none, lastStep: t.run.steps - 1, inSelect: t.lanes[g.ID].inSelect}
 	t.trace.Steps = append(t.trace.Steps, s)
 	t.stallTime = 0
 }
@@ -134,23 +140,20 @@ func (t *tracer) left(g *goroutine) {
 
 func (t *tracer) stepped(g *goroutine) {
 	s := t.current()
-	if s != nil && takesCase(s.Op, g) {
-		s.Case = g.Case
+	if s != nil {
+		t.noteCase(s, g)
 	}
 	t.run.judge.noticeRace() // only a trace needs to know in which step that was
 }
 
-// takesCase reports whether g.Case belongs to a step with this operation, and not to library code after it.
-func takesCase(op abi.Op, g *goroutine) bool {
-	switch op {
-	case abi.OpSelect:
-		return true
-	case abi.OpResume:
-		return g.Waited == abi.OpSelect
-	case abi.OpSend, abi.OpRecv: // what a select with one case and a default compiles to
-		return g.Case == model.DefaultCase
+// noteCase gives s the case that g has taken, unless that was in library code after the step's own operation.
+func (t *tracer) noteCase(s *model.Step, g *goroutine) {
+	l := &t.lanes[g.ID]
+	lone := s.Op == abi.OpSend || s.Op == abi.OpRecv // what a select with one case and a default compiles to
+	if s.Op == abi.OpSelect || l.inSelect || lone && g.Case == model.DefaultCase {
+		s.Case = g.Case
 	}
-	return false
+	l.inSelect = s.Op == abi.OpSelect && s.Blocks && s.Case == 0
 }
 
 func (t *tracer) departed(c choice) {

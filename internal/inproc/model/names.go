@@ -2,6 +2,7 @@ package model
 
 import (
 	"path"
+	"strconv"
 	"strings"
 )
 
@@ -39,7 +40,22 @@ func (c Classifier) Inserted(file string) bool {
 
 // Frame describes a frame given by its function's full name.
 func (c Classifier) Frame(function, file string, line int) Frame {
-	return Frame{Func: ShortName(function), File: file, Line: line, Origin: c.origin(function, file)}
+	origin := c.origin(function, file)
+	return Frame{Func: ShortName(function), File: file, Line: line, Origin: origin, Plumbing: origin != User && c.plumbing(function, file)}
+}
+
+// plumbing reports whether a frame lies between a program and the kernel, the runtime or the test runner.
+func (c Classifier) plumbing(function, file string) bool {
+	rest, standard := strings.CutPrefix(file, c.Source+"/")
+	if !standard {
+		return strings.HasPrefix(function, "golang.org/x/sys/")
+	}
+	switch pkg := path.Dir(rest); pkg {
+	case "bufio", "context", "fmt", "io", "io/fs", "net", "os", "reflect", "syscall", "testing", "testing/synctest", "time":
+		return true
+	default:
+		return strings.HasPrefix(pkg, "internal/")
+	}
 }
 
 func (c Classifier) origin(function, file string) Origin {
@@ -108,3 +124,10 @@ func generated(part string) bool {
 
 // Enclosing returns the declared function that a short name belongs to.
 func Enclosing(short string) string { return strings.TrimSuffix(short, closureSuffix) }
+
+// LabelPrefix and a goroutine's index in the trace stand for it in a checker's message. Its name is known only
+// once the run is over, when a report puts that in.
+const LabelPrefix = "goroutine #"
+
+// Label returns that stand-in.
+func Label(index int) string { return LabelPrefix + strconv.Itoa(index) }

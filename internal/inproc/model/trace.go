@@ -26,6 +26,8 @@ type Frame struct {
 	File   string
 	Line   int
 	Origin Origin
+	// Plumbing says that its package only carries out what its callers ask, so that its lines explain nothing.
+	Plumbing bool
 }
 
 // Remark is a reason, and the place that it refers to.
@@ -37,7 +39,7 @@ type Remark struct {
 // String returns the reason with its place.
 func (r Remark) String() string {
 	switch {
-	case r.At.File == "":
+	case r.At.File == "" || r.At.Plumbing:
 		return r.Text
 	case r.At.Line <= 1: // the compiler gives an empty loop no line
 		return r.Text + " (in " + r.At.Func + ", " + path.Base(r.At.File) + ")"
@@ -59,19 +61,35 @@ func (s Stack) Site() Frame {
 	return best
 }
 
-// Entry returns the outermost frame of the most interesting origin.
-func (s Stack) Entry() Frame {
+// Line returns the frame to show for an operation: the innermost that is the user's or a dependency's.
+// Failing that it is the innermost of the standard library that is no plumbing, or else none.
+func (s Stack) Line() Frame {
 	var best Frame
 	for _, f := range s {
-		if f.Origin >= best.Origin && f.Origin > Tool && (f.Origin > Standard || !f.plumbing()) {
+		switch {
+		case f.Plumbing:
+		case f.Origin >= Dependency:
+			return f
+		case f.Origin > best.Origin:
 			best = f
 		}
 	}
 	return best
 }
 
-// plumbing reports whether a frame of the standard library only starts or ends goroutines.
-func (f Frame) plumbing() bool {
+// Entry returns the outermost frame of the most interesting origin.
+func (s Stack) Entry() Frame {
+	var best Frame
+	for _, f := range s {
+		if f.Origin >= best.Origin && f.Origin > Tool && (f.Origin > Standard || !f.runsTests()) {
+			best = f
+		}
+	}
+	return best
+}
+
+// runsTests reports whether a frame of the standard library only starts or ends goroutines.
+func (f Frame) runsTests() bool {
 	return f.Func == "tRunner" || f.Func == "(*T).Run.func"
 }
 
