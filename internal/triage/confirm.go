@@ -13,14 +13,14 @@ import (
 	"github.com/racerepro/racerepro/internal/search"
 )
 
-// confirm makes c.Run a run in a fresh process that shows the finding, or says why there is none.
+// confirm makes c.Run a traced run in a fresh process that shows the finding, or says why there is none.
 func (t *Triage) confirm(ctx context.Context, c *Case, status *search.Status) error {
 	// One try of the schedule as it was found, one of its script, and one more only if real I/O plays a part.
 	const attempts = 3
 	var last *runner.Run
 	for attempt := range attempts {
 		var err error
-		last, err = t.cold(ctx, c.Original, wire.Recorded, c.Run.Epoch)
+		last, err = t.coldFor(ctx, c, c.Original, wire.Traced)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,39 +25,45 @@ const (
 )
 
 // finish settles on the shrunk schedule if that replays, and otherwise on the confirmed one.
-func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration) error {
-	candidates := []model.Schedule{c.Schedule}
-	if c.File == "" && c.Run.Death == nil {
-		shrunk, err := t.shrink(ctx, c, slowest)
+func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, shrinks bool) error {
+	if shrinks && c.File == "" && len(c.Run.Record.Departures) > 0 {
+		shrunk := *c
+		found, err := t.shrink(ctx, &shrunk, slowest)
+		if err == nil && found {
+			found, err = t.replays(ctx, &shrunk)
+		}
 		if err != nil {
 			return err
 		}
-		candidates = slices.Insert(candidates, 0, shrunk)
-	}
-	for _, s := range candidates {
-		replays, err := t.trace(ctx, c, s)
-		if err != nil || replays {
-			return err
+		if found {
+			*c = shrunk
+			return nil
 		}
 	}
-	c.Inexact = cmp.Or(c.Run.Inexact, model.Remark{Text: "its steps differ from one process to the next, for a reason outside racerepro's control"})
-	return nil
+	replays, err := t.replays(ctx, c)
+	if err == nil && !replays {
+		c.Inexact = cmp.Or(c.Run.Inexact, model.Remark{Text: "its steps differ from one process to the next, for a reason outside racerepro's control"})
+	}
+	return err
 }
 
-// trace adopts a traced run of s if that shows the finding, and reports whether another process repeats it.
-func (t *Triage) trace(ctx context.Context, c *Case, s model.Schedule) (replays bool, err error) {
-	traced, err := t.cold(ctx, s, wire.Traced, c.Run.Epoch)
+// trace adopts a traced run of s in a fresh process, if that shows the finding.
+func (t *Triage) trace(ctx context.Context, c *Case, s model.Schedule) (shows bool, err error) {
+	traced, err := t.coldFor(ctx, c, s, wire.Traced)
 	if err != nil {
 		return false, err
 	}
 	same := traced.Shows(&c.Finding)
-	if same == nil {
+	if same == nil || traced.Death != nil {
 		return false, nil
 	}
-	if traced.Death == nil {
-		s = traced.Record.Script(&s)
-	}
-	c.adopt(same, s, traced)
+	c.adopt(same, traced.Record.Script(&s), traced)
+	return true, nil
+}
+
+// replays reports whether another process repeats c's run, and notes what that needs of the environment.
+func (t *Triage) replays(ctx context.Context, c *Case) (replays bool, err error) {
+	s, traced := c.Schedule, c.Run
 	if c.Original.Strategy == model.Script { // its seed line holds the whole script, so the shorter the better
 		c.Original, c.OriginalPrint = s, traced.Fingerprint
 	}
@@ -76,7 +81,7 @@ func (t *Triage) trace(ctx context.Context, c *Case, s model.Schedule) (replays 
 func (t *Triage) repeats(ctx context.Context, c *Case, premises model.Premises) (bool, error) {
 	s := c.Schedule
 	s.Premises = premises
-	again, err := t.cold(ctx, s, wire.Recorded, c.Run.Epoch)
+	again, err := t.coldFor(ctx, c, s, wire.Recorded)
 	if _, neverStarted := errors.AsType[runner.StartError](err); neverStarted && !premises.Equal(&c.Schedule.Premises) {
 		return false, nil // TestMain needs one of the variables
 	}
@@ -98,7 +103,12 @@ func (t *Triage) shrinkBudget(c *Case) time.Duration {
 	return warningShrinkTime
 }
 
-func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (model.Schedule, error) {
+func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (bool, error) {
+	limited, cancel := t.until(ctx, -3*slowest)
+	defer cancel()
+	if limited.Err() != nil {
+		return false, nil
+	}
 	lane := t.runner.NewLane()
 	defer lane.Close()
 	var failed error
@@ -112,9 +122,11 @@ func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (mo
 		}
 		job := t.job(plan, wire.Recorded)
 		job.Limit = int64(t.patience(slowest, time.Second))
-		run, err := lane.Run(ctx, job, c.Run.Epoch)
+		run, err := lane.Run(limited, job, c.Run.Epoch)
 		if err != nil {
-			failed = cmp.Or(failed, err)
+			if limited.Err() == nil {
+				failed = cmp.Or(failed, err)
+			}
 			return model.Record{}, false
 		}
 		if run.Unfinished.Text != "" {
@@ -122,8 +134,11 @@ func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (mo
 		}
 		return run.Record, run.Shows(&c.Finding) != nil
 	}
-	limited, cancel := context.WithTimeout(ctx, t.shrinkBudget(c))
-	defer cancel()
-	best := shrink.Shrink(limited, c.Run.Record, try)
-	return best.Script(&c.Original), failed
+	budget, stop := context.WithTimeout(limited, t.shrinkBudget(c))
+	defer stop()
+	best := shrink.Shrink(budget, c.Run.Record, try)
+	if failed != nil {
+		return false, failed
+	}
+	return t.trace(ctx, c, best.Script(&c.Original))
 }

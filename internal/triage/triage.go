@@ -4,6 +4,7 @@ package triage
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -52,11 +53,22 @@ func Rough(seen *search.Sighting, f *finding.Finding) *Case {
 
 // Triage examines the findings of one search.
 type Triage struct {
+	// Deadline, if set, ends shrinking. The few runs that make a result true may go on a little past it.
+	Deadline time.Time
+
 	runner  *runner.Runner
 	input   []byte
 	timeout time.Duration
 	// spent is the time that earlier findings have taken.
 	spent time.Duration
+	// shared holds the runs that were made for the findings of the latest sighting.
+	shared   []sharedRun
+	sighting *search.Sighting
+}
+
+type sharedRun struct {
+	job *wire.Job
+	run runner.Run
 }
 
 // New returns the triage for a search of that configuration.
@@ -65,26 +77,59 @@ func New(r *runner.Runner, config *search.Config) *Triage {
 }
 
 // Examine works up one finding of a sighting. It returns runner.ErrRestart if the finding came of what
-// runs shared. If ctx ends, it returns the case as far as it got.
+// runs shared. If ctx ends or the deadline is long past, it returns the case as far as it got.
 func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
+	return t.examine(ctx, seen, f, true)
+}
+
+// Confirm is Examine without the shrinking, for a finding whose report nobody is waiting to read.
+func (t *Triage) Confirm(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
+	return t.examine(ctx, seen, f, false)
+}
+
+func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.Finding, shrinks bool) (*Case, error) {
+	if seen != t.sighting {
+		t.sighting, t.shared = seen, nil
+	}
 	began := time.Now()
+	defer func() { t.spent += time.Since(began) }()
+	// Time for a process to start, and for the runs that confirm, trace and repeat.
+	limited, cancel := t.until(ctx, search.Patience(seen.Status.Slowest, 2*time.Second))
+	defer cancel()
+	c, err := t.workUp(limited, seen, f, shrinks)
+	switch {
+	case ctx.Err() != nil:
+		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
+	case err != nil && limited.Err() != nil:
+		c.Inexact = model.Remark{Text: "the budget ended before it was confirmed"}
+	default:
+		return c, err
+	}
+	return c, nil
+}
+
+// workUp returns a case even with an error.
+func (t *Triage) workUp(ctx context.Context, seen *search.Sighting, f *finding.Finding, shrinks bool) (*Case, error) {
 	c := Rough(seen, f)
 	err := t.confirm(ctx, c, &seen.Status)
 	if err == nil && c.Inexact.Text == "" {
 		if fits(seen.Known, c) {
 			c.File = seen.Known.File
 		}
-		err = t.finish(ctx, c, seen.Status.Slowest)
+		err = t.finish(ctx, c, seen.Status.Slowest, shrinks)
 	}
-	t.spent += time.Since(began)
 	if err == nil && (c.Stalled || c.Run.Record.Slow) && c.Original.Stall > 0 {
-		c, err = t.withoutStall(ctx, c, seen.Status)
-	}
-	if ctx.Err() != nil {
-		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
-		return c, nil
+		return t.withoutStall(ctx, c, seen.Status, shrinks)
 	}
 	return c, err
+}
+
+// until ends a context at the deadline plus an offset, if there is a deadline.
+func (t *Triage) until(ctx context.Context, offset time.Duration) (context.Context, context.CancelFunc) {
+	if t.Deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, t.Deadline.Add(offset))
 }
 
 // fits reports whether the case is just what a saved recording says, which then needs no replacing.
@@ -98,6 +143,21 @@ func (t *Triage) job(s model.Schedule, detail wire.Detail) *wire.Job {
 
 func (t *Triage) cold(ctx context.Context, s model.Schedule, detail wire.Detail, epoch int64) (*runner.Run, error) {
 	return t.runner.Cold(ctx, t.job(s, detail), epoch)
+}
+
+// coldFor is a cold run that should show c. One that was made for another finding of the same sighting will do.
+func (t *Triage) coldFor(ctx context.Context, c *Case, s model.Schedule, detail wire.Detail) (*runner.Run, error) {
+	job := t.job(s, detail)
+	for _, made := range t.shared {
+		if made.run.Epoch == c.Run.Epoch && made.run.Shows(&c.Finding) != nil && reflect.DeepEqual(made.job, job) {
+			return &made.run, nil // a copy, since each case adds its own diagnosis
+		}
+	}
+	run, err := t.runner.Cold(ctx, job, c.Run.Epoch)
+	if err == nil && len(run.Findings) > 1 {
+		t.shared = append(t.shared, sharedRun{job, *run})
+	}
+	return run, err
 }
 
 // patience bounds a run that is only a trial.
