@@ -1,0 +1,84 @@
+package disk
+
+// Files that are mapped for writing.
+//
+// A store into a mapping makes no call. So while a file has such a mapping, the package holds a copy of
+// those of its sectors that are not zeros, and finds the stores by comparing. It does so only for the range
+// that a call is about, and skips holes, so a large file that is mostly unused costs little.
+
+// mapped is the zero value for a file with no such mapping.
+type mapped struct {
+	count int
+	// seen holds the sectors as they were when last compared.
+	seen map[int64]sector
+}
+
+// Mapped follows a call that has mapped some of f, shared and for writing.
+func (f *File) Mapped(fd int) {
+	f.mapped.count++
+	if f.mapped.count > 1 {
+		return
+	}
+	f.disk.set.ok(f.reader.open(fd))
+	f.mapped.seen = f.readAll()
+	for n, s := range f.old {
+		if s.fate == stranded { // see SyncFailed
+			f.old[n] = oldSector{s.bytes, written}
+		}
+	}
+}
+
+// MappedAgain follows a call that has split such a mapping in two.
+func (f *File) MappedAgain() { f.mapped.count++ }
+
+// Unmapped follows the end of such a mapping.
+func (f *File) Unmapped() {
+	if f.mapped.count == 1 {
+		f.noticeStores(0, End)
+		f.mapped.seen = nil
+	}
+	f.mapped.count--
+	f.Release()
+}
+
+func (f *File) readAll() map[int64]sector {
+	all := map[int64]sector{}
+	f.disk.set.ok(f.reader.scan(0, End, func(n int64, data sector) { all[n] = clone(data) }))
+	return all
+}
+
+// noticeStores takes each sector in a range that differs from its copy for one that was written.
+func (f *File) noticeStores(first, end int64) {
+	if first >= end {
+		return
+	}
+	seen := f.mapped.seen
+	changed := func(n int64) {
+		if !f.isKept(n) {
+			f.old[n] = oldSector{clone(seen[n]), written}
+		}
+	}
+	holdsData := map[int64]bool{}
+	f.disk.set.ok(f.reader.scan(first, end, func(n int64, data sector) {
+		holdsData[n] = true
+		if seen[n] == nil || *seen[n] != *data {
+			changed(n)
+			seen[n] = clone(data)
+		}
+	}))
+	zeroed := func(n int64) {
+		if first <= n && n < end && seen[n] != nil && !holdsData[n] {
+			changed(n)
+			delete(seen, n)
+		}
+	}
+	if end-first < int64(len(seen)) {
+		for n := first; n < end; n++ {
+			zeroed(n)
+		}
+		return
+	}
+	for n := range seen {
+		zeroed(n)
+	}
+}
