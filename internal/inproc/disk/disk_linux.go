@@ -182,28 +182,31 @@ func (d *Disk) Sync() {
 }
 
 // PowerCut loses a chosen part of what is not synced, and says in words what that was. The rest is then certain.
-func (d *Disk) PowerCut(choose Choose) (lost string) {
-	unsynced := map[ID]*File{}
-	for id, f := range d.set.files {
-		if f.disk == d && f.unsynced() {
-			unsynced[id] = f
+// It also names a file, if there is one, that it has spared because it was not told how that came to be.
+func (d *Disk) PowerCut(choose Choose) (lost, spared string) {
+	unsynced := len(d.changes) > 0
+	for _, f := range d.set.files {
+		if f.disk == d {
+			f.noticeStores(0, End)
+			unsynced = unsynced || f.unsynced()
 		}
 	}
-	if len(unsynced) == 0 && len(d.changes) == 0 {
-		return ""
+	l := &losses{}
+	if unsynced {
+		l = newLosses(choose)
 	}
-	l := newLosses(choose)
 	d.within(func(root *os.Root) {
 		d.loseNames(root, l)
 		d.walk(root, content, func(name string, info fs.FileInfo) {
 			f := d.set.File(idOf(info))
-			if f != nil && f == unsynced[idOf(info)] {
-				delete(unsynced, idOf(info)) // it may have another name
+			if f != nil && f.disk == d && f.unsynced() {
 				f.lose(root, name, l)
+			} else if f == nil && info.Mode().IsRegular() {
+				spared = shown(name)
 			}
 		})
 	})
-	return l.String()
+	return l.String(), spared
 }
 
 // Release closes the descriptors that the package holds for the disk's files, but for those that are mapped.
@@ -213,4 +216,12 @@ func (d *Disk) Release() {
 			f.Release()
 		}
 	}
+}
+
+// Close forgets all the disks, and leaves their folders as they are.
+func (s *Set) Close() {
+	for _, f := range s.files {
+		f.reader.close()
+	}
+	*s = Set{}
 }

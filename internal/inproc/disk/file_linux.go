@@ -59,7 +59,8 @@ func (f *File) Name() string { return f.name }
 
 func (f *File) unsynced() bool { return len(f.old) > 0 || len(f.lengths) > 1 }
 
-func (f *File) length() int64 { return f.lengths[len(f.lengths)-1] }
+// Length returns the one that f had when last looked at.
+func (f *File) Length() int64 { return f.lengths[len(f.lengths)-1] }
 
 // sectorsOf returns the first sector that a range of bytes touches, and the one after the last.
 func sectorsOf(from, to int64) (first, end int64) {
@@ -72,7 +73,7 @@ func sectorsOf(from, to int64) (first, end int64) {
 // Writing precedes a write to a range of bytes.
 func (f *File) Writing(fd int, from, to int64) {
 	f.Resized(fd)
-	first, end := sectorsOf(from, min(to, f.length()))
+	first, end := sectorsOf(from, min(to, f.Length()))
 	for first < end && f.isKept(first) {
 		first++
 	}
@@ -102,7 +103,7 @@ func (f *File) Cleared(fd int, from, to int64) {
 // Resized follows a call that may have changed the length, and nothing else.
 func (f *File) Resized(fd int) {
 	length, err := lengthOf(fd)
-	if f.disk.set.ok(err) && length != f.length() {
+	if f.disk.set.ok(err) && length != f.Length() {
 		f.lengths = append(f.lengths, length)
 	}
 }
@@ -114,12 +115,10 @@ func (f *File) isKept(n int64) bool {
 
 // keepData keeps the old bytes of the sectors in a range that are not kept yet, and hold more than zeros.
 func (f *File) keepData(fd int, first, end int64) {
-	if f.mapped.count > 0 {
-		f.noticeStores(first, end)
-	}
 	if first >= end {
 		return
 	}
+	f.noticeStores(first, end)
 	f.disk.set.ok(f.reader.open(fd))
 	f.disk.set.ok(f.reader.scan(first, end, func(n int64, data sector) {
 		if !f.isKept(n) {
@@ -131,16 +130,14 @@ func (f *File) keepData(fd int, first, end int64) {
 // Sync makes the length certain, and the bytes in a range unless they are stranded.
 func (f *File) Sync(from, to int64) {
 	first, end := sectorsOf(from, to)
-	shortest, length := slices.Min(f.lengths), f.length()
+	shortest, length := slices.Min(f.lengths), f.Length()
 	// A truncation is saved with the length, whatever the range.
 	firstCut := int64(End)
 	if !slices.IsSorted(f.lengths) {
 		firstCut = shortest / SectorSize
 	}
-	if f.mapped.count > 0 {
-		f.noticeStores(first, end)
-		f.noticeStores(firstCut, End)
-	}
+	f.noticeStores(first, end)
+	f.noticeStores(firstCut, End)
 	maps.DeleteFunc(f.old, func(n int64, s oldSector) bool {
 		return s.fate != stranded && (first <= n && n < end || n >= firstCut)
 	})
@@ -155,7 +152,7 @@ func (f *File) Sync(from, to int64) {
 // It spares a file that is mapped for writing. To store the same bytes again leaves no trace there, so a
 // program that retried properly would be blamed.
 func (f *File) SyncFailed(from, to int64) {
-	if f.mapped.count > 0 {
+	if f.mapped.writable() {
 		return
 	}
 	first, end := sectorsOf(from, to)
@@ -182,7 +179,7 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 	}
 	defer w.close()
 	f.Resized(w.fd)
-	was, length := f.length(), l.length(f.lengths)
+	was, length := f.Length(), l.length(f.lengths)
 	l.sayLength(shown(name), was, length)
 	set.ok(w.truncate(length))
 
@@ -215,7 +212,7 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 	}
 	clear(f.old)
 	f.lengths = append(f.lengths[:0], length)
-	if f.mapped.count > 0 { // by someone who is on another host
+	if f.mapped.writable() { // by someone who is not on the host
 		f.mapped.seen = f.readAll()
 	}
 }

@@ -3,8 +3,8 @@ package disk
 // How a power cut picks what it loses, and how it says so.
 //
 // The outcomes are far too many to draw evenly, and nearly all of them are alike. So each question first
-// picks a shape, such as "the tail", and only then a place. The answer 0 always loses nothing. A shrinker
-// that sets answers to 0 thus ends with a loss that the failure needs.
+// picks a shape, such as "the tail", and only then a place. The first answer always loses least, and the last
+// most. A shrinker that sets answers to 0 thus ends with a loss that the failure needs.
 
 import (
 	"slices"
@@ -30,11 +30,11 @@ const (
 // severities are the first question's answers. Half of them leave the details to further questions.
 var severities = [...]struct{ names, bytes extent }{
 	{nothing, nothing},
-	{everything, everything},
-	{nothing, everything}, // a rename without its data
 	{nothing, some},
 	{some, some},
 	{some, some},
+	{nothing, everything}, // a rename without its data
+	{everything, everything},
 }
 
 // losses is one power cut in progress.
@@ -62,10 +62,10 @@ func (l *losses) pick(n int) int {
 func (l *losses) subset(e extent, n int) []bool {
 	const (
 		none = iota
-		all
-		tail
 		one
+		tail
 		scattered
+		all
 		shapes
 	)
 	// mostCoins keeps the questions few. Beyond it, neighbours share their fate.
@@ -75,7 +75,7 @@ func (l *losses) subset(e extent, n int) []bool {
 	case e == everything:
 		shape = all
 	case e == some && n == 1:
-		shape = l.pick(2)
+		shape = l.pick(2) * all
 	case e == some && n > 1:
 		shape = l.pick(shapes)
 	}
@@ -119,13 +119,14 @@ func (l *losses) length(had []int64) int64 {
 		return had[0]
 	}
 	lowest, highest := slices.Min(had)/SectorSize+1, (slices.Max(had)-1)/SectorSize
-	shapes := []int{newest, synced, newest} // twice, since a gap shows only under a length that was kept
+	shapes := []int{newest, newest} // twice, since a gap shows only under a length that was kept
 	if lowest <= highest {
 		shapes = append(shapes, boundary)
 	}
 	if last > 1 {
 		shapes = append(shapes, earlier)
 	}
+	shapes = append(shapes, synced)
 	switch shapes[l.pick(len(shapes))] {
 	case synced:
 		return had[0]

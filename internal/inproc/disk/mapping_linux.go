@@ -6,20 +6,26 @@ package disk
 // those of its sectors that are not zeros, and finds the stores by comparing. It does so only for the range
 // that a call is about, and skips holes, so a large file that is mostly unused costs little.
 
-// mapped is the zero value for a file with no such mapping.
+// mapped is the zero value for a file that has no shared mapping.
 type mapped struct {
 	count int
-	// seen holds the sectors as they were when last compared.
+	// seen holds the sectors as they were when last compared. It is nil until some mapping is writable.
 	seen map[int64]sector
 }
 
-// Mapped follows a call that has mapped some of f, shared and for writing.
+func (m *mapped) writable() bool { return m.seen != nil }
+
+// Mapped follows a call that has made a shared mapping of f. If it has one already, fd does not matter.
 func (f *File) Mapped(fd int) {
 	f.mapped.count++
-	if f.mapped.count > 1 {
+	f.disk.set.ok(f.reader.open(fd))
+}
+
+// MayBeStored follows a call that has made such a mapping writable.
+func (f *File) MayBeStored() {
+	if f.mapped.writable() {
 		return
 	}
-	f.disk.set.ok(f.reader.open(fd))
 	f.mapped.seen = f.readAll()
 	for n, s := range f.old {
 		if s.fate == stranded { // see SyncFailed
@@ -28,10 +34,7 @@ func (f *File) Mapped(fd int) {
 	}
 }
 
-// MappedAgain follows a call that has split such a mapping in two.
-func (f *File) MappedAgain() { f.mapped.count++ }
-
-// Unmapped follows the end of such a mapping.
+// Unmapped follows the end of a shared mapping.
 func (f *File) Unmapped() {
 	if f.mapped.count == 1 {
 		f.noticeStores(0, End)
@@ -49,7 +52,7 @@ func (f *File) readAll() map[int64]sector {
 
 // noticeStores takes each sector in a range that differs from its copy for one that was written.
 func (f *File) noticeStores(first, end int64) {
-	if first >= end {
+	if !f.mapped.writable() || first >= end {
 		return
 	}
 	seen := f.mapped.seen

@@ -53,12 +53,12 @@ func shown(name string) string { return strings.TrimPrefix(name, content+"/") }
 // Disk returns the one that f is on.
 func (f *Folder) Disk() *Disk { return f.disk }
 
-// Name returns the path by which the program knows f.
-func (f *Folder) Name() string {
+// Words names f for a report.
+func (f *Folder) Words() string {
 	if f.at.Folder == nil || f.at == (Entry{f.disk.top, content}) {
-		return "."
+		return "the host's folder"
 	}
-	return shown(f.at.path())
+	return "the folder " + shown(f.at.path())
 }
 
 // Sync makes the changes to the folder's names certain. A rename needs only one of its two folders synced.

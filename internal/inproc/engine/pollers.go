@@ -12,6 +12,8 @@ type pollers struct {
 	list goroutines
 	// foreign counts those that another process may wake.
 	foreign int
+	// waits is only kept for its memory.
+	waits []kernel.Wait
 }
 
 func (p *pollers) add(g *goroutine, wait kernel.Wait) {
@@ -63,12 +65,12 @@ func (p *pollers) ready(unlocked bool, timeout int64) goroutines {
 	if len(p.list) == 0 {
 		return nil
 	}
-	waits := make([]kernel.Wait, len(p.list))
-	for i, g := range p.list {
-		waits[i] = g.call.wait
+	p.waits = p.waits[:0]
+	for _, g := range p.list {
+		p.waits = append(p.waits, g.call.wait)
 	}
-	over := kernel.Poll(waits, timeout)
-	return p.dropIf(func(i int, _ *goroutine) bool { return over[i] || unlocked && waits[i].For == kernel.Unlocked })
+	over := files.Poll(p.waits, timeout)
+	return p.dropIf(func(i int, _ *goroutine) bool { return over[i] || unlocked && p.waits[i].For == kernel.Unlocked })
 }
 
 // wakeReady follows a system call, which is then the cause.

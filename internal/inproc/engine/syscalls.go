@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 	"github.com/racerepro/racerepro/internal/inproc/kernel"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
@@ -27,6 +28,8 @@ type call struct {
 	paidFor, paidIn int
 	// stepped is the goroutine's latest step to have begun with a call.
 	stepped int
+	// polled is its latest step in which a call has ended, so that the pollers have been looked at.
+	polled int
 }
 
 // takeOver deals with the goroutine that has passed the turn to the driver. The turn may go back and
@@ -65,7 +68,11 @@ func (r *run) serve(g *goroutine) *abi.G {
 		}
 		effect := files.Finish(c, &g.call.pending, r.worldOf(g))
 		g.Idle = g.Idle && !effect.Progress
-		r.pollers.wakeReady(r, effect.Unlocks)
+		if !kernel.Private(c) || g.call.polled != g.Steps { // an open brings several private calls, which make nothing ready
+			g.call.polled = g.Steps
+			r.pollers.wakeReady(r, effect.Unlocks)
+		}
+		r.checkDisks(g.site)
 		if !effect.Again {
 			c.Stage = abi.Done
 			return r.charge(g, effect.Took)
@@ -74,6 +81,13 @@ func (r *run) serve(g *goroutine) *abi.G {
 		if effect.Wait.For != 0 {
 			r.pollers.add(g, effect.Wait)
 			return nil
+		}
+		if effect.Pauses {
+			g.Op, g.Object = abi.OpSyscall, kernel.Object(c)
+			rt.BlockedStack(&g.G)
+			if next := point(&g.G); next != &g.G {
+				return next
+			}
 		}
 	}
 }
@@ -125,7 +139,7 @@ func (r *run) prepareCall(g *goroutine) bool {
 // awaitDescriptor sets g aside until the wait is over, or until the deadline unless that is 0. It reports
 // whether there is no need to.
 func (r *run) awaitDescriptor(g *goroutine, wait kernel.Wait, deadline int64) bool {
-	if kernel.Poll([]kernel.Wait{wait}, 0)[0] {
+	if files.Poll([]kernel.Wait{wait}, 0)[0] {
 		g.call.paidIn = none
 		return true
 	}
@@ -137,17 +151,19 @@ func (r *run) awaitDescriptor(g *goroutine, wait kernel.Wait, deadline int64) bo
 	return false
 }
 
-// caller is the goroutine whose call is being served, for orderListing.
-var caller *goroutine
-
 func (r *run) worldOf(g *goroutine) kernel.World {
-	caller = g
-	return kernel.World{Now: shared.Epoch + shared.Now, Shared: shared.Outside != "", Order: orderListing}
+	w := kernel.World{Now: shared.Epoch + shared.Now, Shared: shared.Outside != "", Caller: g}
+	if hosts.Current != nil {
+		w.Host = hosts.Engine.Of(&g.G)
+	}
+	if w.Host != nil {
+		w.Now += w.Host.Skew
+	}
+	return w
 }
 
-// orderListing lets the strategy order a folder's entries, unless the standard library sorts them next.
-func orderListing(n int) []int {
-	g := caller
+// OrderListing lets the strategy order a folder's entries, unless the standard library sorts them next.
+func (g *goroutine) OrderListing(n int) []int {
 	sorted := g.call.quiet || slices.ContainsFunc(g.site.Stack, func(f model.Frame) bool {
 		return f.Origin == model.Standard && slices.Contains([]string{"ReadDir", "readDirNames", "glob", "removeAllFrom"}, f.Func)
 	})

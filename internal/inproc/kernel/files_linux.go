@@ -55,14 +55,21 @@ func find(dir int, path string, flags uintptr) file {
 	return fileOf(&s)
 }
 
-// folder returns the one that holds a name.
-func (n name) folder() file {
+// split returns the path of the folder that holds a name, and its last part.
+func (n name) split() (folder, last string) {
 	end := len(n.path)
 	for end > 1 && n.path[end-1] == '/' {
 		end--
 	}
-	for end > 0 && n.path[end-1] != '/' {
-		end--
+	start := end
+	for start > 0 && n.path[start-1] != '/' {
+		start--
 	}
-	return find(n.dir, n.path[:end], 0)
+	return n.path[:start], n.path[start:end]
+}
+
+// folder returns the one that holds a name.
+func (n name) folder() file {
+	path, _ := n.split()
+	return find(n.dir, path, 0)
 }

@@ -6,9 +6,15 @@
 //   - A call that would wait for another goroutine waits in the engine instead.
 //   - Files have virtual times, folders list in a chosen order, and a sync only takes virtual time.
 //   - Each run finds the temporary folder as the first did.
+//   - In a run with hosts, package disk hears of each change to their files, and a dead host's are closed.
 //
 // It also says which calls commute, for exhaustive search. Only Linux has an implementation.
 package kernel
+
+import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
+)
 
 // Wait is what a call must wait for before it is tried again. The zero value is nothing.
 type Wait struct {
@@ -37,6 +43,8 @@ type Effect struct {
 	// Again says that the call is not complete, and is to be prepared once more, after Wait.
 	Again bool
 	Wait  Wait
+	// Pauses says that a scheduling point comes before it is.
+	Pauses bool
 }
 
 // Pending is what the package remembers of one call between its stages.
@@ -45,6 +53,13 @@ type Pending struct {
 	creates, waits bool
 	// rest is how much of a write is held back, and written how much is through.
 	rest, written uintptr
+	// after, if set, is told of the result of a call on a host's files.
+	after func(*abi.Call)
+	// flush, if set, is the second half of a write that also syncs, and flushed says that it has been done.
+	flush   func(*abi.Call)
+	flushed bool
+	// shortened says that a disk error has cut this write short, and refused that it did so to the call before.
+	shortened, refused bool
 }
 
 // World is what a call needs to know of the run.
@@ -53,8 +68,15 @@ type World struct {
 	Now int64
 	// Shared says that another process may be at work on the same files.
 	Shared bool
-	// Order returns the order in which to list n entries, or nil if it does not matter.
-	Order func(n int) []int
+	// Host is the one that makes the call, or nil.
+	Host   *hosts.Host
+	Caller Caller
+}
+
+// Caller is the goroutine that makes a call.
+type Caller interface {
+	// OrderListing returns the order in which to list n entries, or nil if it does not matter.
+	OrderListing(n int) []int
 }
 
 // Leftovers is what a run has left in its process.

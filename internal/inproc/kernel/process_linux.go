@@ -23,9 +23,13 @@ type Process struct {
 	// places holds the order in which this run has listed each folder.
 	places map[inode]map[string]int
 	// locks holds the file of each descriptor through which the process has a lock.
-	locks map[int]inode
-	times times
-	temp  tempFolder
+	locks  map[int]inode
+	times  times
+	temp   tempFolder
+	polled polled
+	// cluster is nil unless the run has hosts. stray counts the bytes of memory that dead ones have left mapped.
+	cluster *cluster
+	stray   uintptr
 	// unclosed counts the descriptors that were opened and are not known to be closed.
 	unclosed   int
 	duplicated bool
@@ -33,6 +37,9 @@ type Process struct {
 
 // Prepare readies a call that is next. It leaves it Due or Returned, unless it must wait.
 func (p *Process) Prepare(c *abi.Call, pending *Pending, w World) Wait {
+	if p.cluster != nil {
+		modernize(c)
+	}
 	fd := descriptor(c.Args[0])
 	if wait := p.awaitStream(c, pending); wait.For != 0 {
 		return wait
@@ -40,14 +47,21 @@ func (p *Process) Prepare(c *abi.Call, pending *Pending, w World) Wait {
 	first, _ := namesOf(c)
 	c.Stage = abi.Due
 	c.Brief = first.action != unknown || onDescriptor(c) != unknown && p.open(fd).onDisk()
-	switch c.Trap {
-	case syscall.SYS_OPENAT:
+	if c.Trap == syscall.SYS_OPENAT {
 		target := file{}
 		if c.Args[2]&syscall.O_EXCL == 0 {
 			target = find(first.dir, first.path, 0)
 		}
 		pending.creates = c.Args[2]&syscall.O_CREAT != 0 && !target.exists()
 		c.Brief = target.onDisk() || !target.exists()
+	}
+	if p.cluster != nil {
+		p.prepareOnDisk(c, pending, w)
+	}
+	if c.Stage != abi.Due {
+		return Wait{}
+	}
+	switch c.Trap {
 	case syscall.SYS_FSYNC, syscall.SYS_FDATASYNC:
 		if c.Brief {
 			answer(c, 0, 0)
@@ -55,7 +69,7 @@ func (p *Process) Prepare(c *abi.Call, pending *Pending, w World) Wait {
 	case syscall.SYS_MSYNC:
 		c.Args[2] = c.Args[2]&^syscall.MS_SYNC | syscall.MS_ASYNC
 	case syscall.SYS_GETDENTS64:
-		p.list(c, w.Order)
+		p.list(c, w.Caller.OrderListing)
 	case syscall.SYS_FLOCK, syscall.SYS_FCNTL:
 		p.prepareLock(c, pending)
 	}
@@ -64,6 +78,10 @@ func (p *Process) Prepare(c *abi.Call, pending *Pending, w World) Wait {
 
 // Finish takes in the result of a call, and may amend it.
 func (p *Process) Finish(c *abi.Call, pending *Pending, w World) Effect {
+	if pending.flushed {
+		*pending = Pending{refused: pending.shortened}
+		return Effect{Took: syncTime}
+	}
 	e := Effect{Took: callTime}
 	fd := descriptor(c.Args[0])
 	p.temp.used = true
@@ -87,9 +105,12 @@ func (p *Process) Finish(c *abi.Call, pending *Pending, w World) Effect {
 	if c.Errno == 0 {
 		p.succeeded(c, pending, w, &e)
 	}
+	if p.cluster != nil {
+		p.finishOnDisk(c, pending, w, &e)
+	}
 	finishWrite(c, pending, &e)
 	if !e.Again {
-		*pending = Pending{}
+		*pending = Pending{refused: pending.shortened}
 	}
 	return e
 }
@@ -128,7 +149,7 @@ func (p *Process) BeginRun(tempDir string) {
 // EndRun removes the run's temporary files. If it had child processes, they may have made some too.
 func (p *Process) EndRun(hadChildren bool) Leftovers {
 	// An open file keeps its space on disk, and a user may have only 128 instances of inotify.
-	const mostUnclosed = 50
+	const mostUnclosed, mostStray = 50, 256 << 20
 	if !p.temp.used && !hadChildren {
 		return Leftovers{}
 	}
@@ -136,7 +157,7 @@ func (p *Process) EndRun(hadChildren bool) Leftovers {
 	clear(p.places)
 	moved := p.temp.moved && find(atCwd, "", 0).inode != p.temp.working
 	cleaned := p.temp.clean()
-	left := Leftovers{Changes: p.times.end() || moved, TooMany: !cleaned}
+	left := Leftovers{Changes: p.times.end() || moved, TooMany: !cleaned || p.stray > mostStray}
 	if p.unclosed > mostUnclosed { // finalizers may have closed some
 		p.unclosed = 0
 		left.TooMany = left.TooMany || countDescriptors() > p.temp.descriptors+mostUnclosed

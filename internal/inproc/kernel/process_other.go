@@ -3,7 +3,10 @@
 package kernel
 
 import (
+	"errors"
+
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -21,7 +24,13 @@ func (*Process) Prepare(*abi.Call, *Pending, World) Wait { return Wait{} }
 func (*Process) Finish(*abi.Call, *Pending, World) Effect {
 	return Effect{}
 }
-func Private(*abi.Call) bool            { return true }
-func Covers(*abi.Call, int) bool        { return false }
-func Object(*abi.Call) uintptr          { return 0 }
-func Poll(waits []Wait, _ int64) []bool { return make([]bool, len(waits)) }
+func Private(*abi.Call) bool                       { return true }
+func Covers(*abi.Call, int) bool                   { return false }
+func Object(*abi.Call) uintptr                     { return 0 }
+func (*Process) Poll(waits []Wait, _ int64) []bool { return make([]bool, len(waits)) }
+
+func (*Process) AddDisk(*hosts.Host, int64) error           { return errors.ErrUnsupported }
+func (*Process) CloseAll(*hosts.Host, []int)                {}
+func (*Process) PowerCut(*hosts.Host) (lost, spared string) { return "", "" }
+func (*Process) DiskTrouble() error                         { return nil }
+func (*Process) DropDisks()                                 {}

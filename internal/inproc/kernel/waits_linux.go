@@ -39,28 +39,36 @@ type pollEntry struct {
 	wanted, events int16
 }
 
+// polled is the memory of the last Poll, for the next.
+type polled struct {
+	entries []pollEntry
+	over    []bool
+}
+
 // Poll reports which of the waits for descriptors are over. It waits up to so many nanoseconds for one.
-func Poll(waits []Wait, timeout int64) []bool {
+// The result is valid until the next call.
+func (p *Process) Poll(waits []Wait, timeout int64) []bool {
 	const in, out = 0x1, 0x4
-	entries := make([]pollEntry, len(waits))
-	for i, w := range waits {
+	entries := p.polled.entries[:0]
+	for _, w := range waits {
+		entry := pollEntry{fd: -1}
 		switch w.For {
 		case Readable:
-			entries[i] = pollEntry{fd: int32(w.FD), wanted: in}
+			entry = pollEntry{fd: int32(w.FD), wanted: in}
 		case Writable:
-			entries[i] = pollEntry{fd: int32(w.FD), wanted: out}
-		default:
-			entries[i].fd = -1
+			entry = pollEntry{fd: int32(w.FD), wanted: out}
 		}
+		entries = append(entries, entry)
 	}
 	for errno := syscall.EINTR; errno == syscall.EINTR; timeout = 0 {
 		limit := syscall.NsecToTimespec(timeout)
 		_, _, errno = syscall.Syscall6(syscall.SYS_PPOLL, uintptr(unsafe.Pointer(&entries[0])), uintptr(len(entries)), uintptr(unsafe.Pointer(&limit)), 0, 0, 0)
 	}
-	over := make([]bool, len(waits))
-	for i, entry := range entries {
-		over[i] = entry.events != 0
+	over := p.polled.over[:0]
+	for _, entry := range entries {
+		over = append(over, entry.events != 0)
 	}
+	p.polled = polled{entries, over}
 	return over
 }
 
@@ -90,7 +98,7 @@ func (p *Process) awaitStream(c *abi.Call, pending *Pending) Wait {
 	if event == Writable && f.kind != syscall.S_IFIFO || f.kind == syscall.S_IFSOCK && hasTimeout(fd) {
 		return Wait{} // Poll would not say what the call does
 	}
-	if !Poll([]Wait{{For: event, FD: fd}}, 0)[0] {
+	if !p.Poll([]Wait{{For: event, FD: fd}}, 0)[0] {
 		return p.Await(fd, event)
 	}
 	if event == Writable && c.Args[2] > pipeAtom {
