@@ -73,7 +73,9 @@ func sectorsOf(from, to int64) (first, end int64) {
 // Writing precedes a write to a range of bytes.
 func (f *File) Writing(fd int, from, to int64) {
 	f.Resized(fd)
-	first, end := sectorsOf(from, min(to, f.Length()))
+	first, end := sectorsOf(from, to)
+	_, last := sectorsOf(0, f.Length())
+	end = min(end, last)
 	for first < end && f.isKept(first) {
 		first++
 	}
