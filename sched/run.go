@@ -28,6 +28,13 @@ func Choose(n int) int {
 	return bridge.API.Choose(n)
 }
 
+// Maybe is a fault of your own, such as a failure in a fake. It is false unless the search injects it,
+// which it does for few calls in each run. A report shows it by its name, and shrinking keeps as few as it can.
+// Outside a run it is false, so it may stay in code that also runs plainly.
+func Maybe(name string) bool {
+	return bridge.InRun() && bridge.Sim.Maybe != nil && bridge.Sim.Maybe(name)
+}
+
 // Name gives the calling goroutine a name for reports. Outside a run it does nothing.
 func Name(name string) {
 	if bridge.InRun() {

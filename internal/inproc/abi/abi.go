@@ -109,6 +109,7 @@ const (
 	ChooseCollection // whether a garbage collection follows a step
 	ChooseLateSignal // whether a signal arrives after the step that sends it
 	ChooseCut        // how many of the bytes that have arrived a TCP read returns, under -split
+	ChooseFault      // whether a fault strikes, or what comes of one
 	ChoiceCount
 )
 
@@ -167,6 +168,8 @@ type G struct {
 	// Link chains the goroutines in Shared.Woken and in the inbox.
 	Link *G
 	Call Call
+	// Life is nil unless it runs on a simulated host.
+	Life *Life
 }
 
 // DefaultCase is the Case of a select in which nothing was ready. A select has fewer cases.
@@ -310,6 +313,8 @@ var Runtime struct {
 	Spawn func(f func())
 	// TakeBorn binds g to the oldest goroutine not yet known to the engine.
 	TakeBorn func(g *G)
+	// Discard ends a goroutine that is Held or Blocked, with no deferred call. If it cannot, that one is never woken again.
+	Discard func(g *G) (gone bool)
 	// Blind makes the race detector ignore the calling goroutine, controlled or not, until Unblind.
 	Blind, Unblind func()
 	// SwapBubble moves the calling goroutine to a testing/synctest bubble, or to none, and returns the one it was in.

@@ -40,6 +40,7 @@ var choiceKinds = [abi.ChoiceCount]struct {
 
 	abi.ChooseCollection: {name: "collection", note: "a garbage collection follows", rare: true},
 	abi.ChooseLateSignal: {name: "late signal", note: "the signal is slow to arrive", rare: true},
+	abi.ChooseFault:      {name: "fault", rare: true},
 	abi.ChooseCut:        {name: "split", note: "a read returns only part of what was written", rare: true},
 }
 

@@ -141,16 +141,27 @@ func (r *run) collect() (found bool) {
 	}
 	due := append(inherited.takeDue(abi.Collector.Strengthen), all.takeDue(abi.Collector.Strengthen)...)
 	for _, t := range due {
-		queue := &c.finalizers
-		if t.id.Kind == abi.Cleanup {
-			queue = &c.cleanups
-		}
-		queue.add(t.call, t.site)
+		r.queueFor(t).add(t.call, t.site)
 	}
 	c.mostTies = max(c.mostTies, 2*len(all.byID))
 	r.staff(&c.finalizers)
 	r.staff(&c.cleanups)
+	for _, t := range due {
+		r.staff(r.queueFor(t))
+	}
 	return len(due) > 0
+}
+
+func (r *run) queueFor(t *tie) *errands {
+	finalizers, cleanups := &r.process.collection.finalizers, &r.process.collection.cleanups
+	if t.host != nil {
+		h := r.cluster.all[t.host.Index]
+		finalizers, cleanups = &h.finalizers, &h.cleanups
+	}
+	if t.id.Kind == abi.Cleanup {
+		return cleanups
+	}
+	return finalizers
 }
 
 // collectAsLastResort reports whether a collection has given the run something more to do.

@@ -52,6 +52,7 @@ func Boot(setup *wire.Setup) {
 	e.NoteKey, e.Order, e.Collecting = noteKey, order, collecting
 	e.Meets, e.Delay, e.UsesEnv = meets, delay, usesEnv
 	hookProcess()
+	hookHosts()
 	e.Works = works
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
@@ -127,7 +128,7 @@ func Spent() bool {
 
 // collecting lets go of the program's locks and timers, so that a collection can free what contains them.
 func collecting() {
-	r.locks.forgetIdle(func(*lock) bool { return true })
+	r.locks.forgetIdle(func(l *lock) bool { return l.orphanOf == "" })
 	for _, g := range r.all {
 		aboutToUseIt := g.status == ready && g.State != abi.Running && isLockOp(g.Op)
 		if g.Gate == nil && g.acquiring == nil && !aboutToUseIt {

@@ -16,7 +16,9 @@ type errands struct {
 	// name is what reports and recordings call the queue's goroutines, which started counts.
 	name    string
 	started int
-	calls   []func()
+	// host is the one that they run on, or nil.
+	host  *host
+	calls []func()
 	// at is the cause of the first call.
 	at      *site
 	staffed bool
@@ -43,7 +45,7 @@ func (r *run) staff(e *errands) {
 	e.started++
 	path := e.name + "." + strconv.Itoa(e.started)
 	rt.Spawn(e.work)
-	g := r.newGoroutine(lineage{path: path, hash: model.Hash(path), resident: booting()}, e.at)
+	g := r.newGoroutine(lineage{path: path, hash: model.Hash(path), resident: booting(), host: e.host}, e.at)
 	rt.TakeBorn(&g.G)
 	g.rename(e.name)
 	g.Hidden = true

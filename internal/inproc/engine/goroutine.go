@@ -20,6 +20,7 @@ const (
 	asleep                // in time.Sleep
 	blocked               // waiting inside the runtime
 	away                  // waiting for the operating system
+	paused                // ready but for its host
 	ended
 	frozen // left behind by an earlier run
 )
@@ -33,6 +34,8 @@ type lineage struct {
 	crowded bool
 	// test is the full name of the test that it works for.
 	test string
+	// host is nil for the test's own.
+	host *host
 }
 
 type goroutine struct {
@@ -69,10 +72,15 @@ type goroutine struct {
 	readyAt int
 	// leftover says that it was still there when the run had settled.
 	leftover bool
-	sleep    timer
-	call     call
-	watched  watched
-	notes    *goroutineNotes // in recorded runs
+	// killed says that it died with its host, and paysForCall that it has yet to return from a system call which it sleeps off.
+	killed, paysForCall bool
+	// awaitedOrders counts the deaths and pauses that it waits for, in a call of package sim.
+	awaitedOrders int
+
+	sleep   timer
+	call    call
+	watched watched
+	notes   *goroutineNotes // in recorded runs
 }
 
 func of(g *abi.G) *goroutine { return (*goroutine)(unsafe.Pointer(g)) }
@@ -84,7 +92,7 @@ func (g *goroutine) nextChild(recorded bool) lineage {
 	const longestPath = 60
 	g.children++
 	child := lineage{hash: strategy.Mix(g.hash + uint64(g.children)), resident: g.resident, crowded: g.crowded || g.children > plainChoices}
-	child.test = g.test
+	child.test, child.host = g.test, g.host
 	if g.resident || recorded {
 		child.path = g.path + "." + strconv.Itoa(g.children)
 	}

@@ -25,6 +25,8 @@ type judge struct {
 
 	failed   bool
 	failTime int64
+	// doubted says that the run was ended at a failure which may not be the program's.
+	doubted bool
 	// sequels counts the failures after the first.
 	sequels int
 	// panicking is a panic on its way through package testing, which runs cleanups first.
@@ -47,7 +49,7 @@ func (j *judge) add(f finding.Finding) {
 // fail records a failure. Any after the first may follow from that, and matter only if the user has accepted it.
 func (j *judge) fail(f finding.Finding) {
 	j.noticeRace()
-	if j.lingers {
+	if j.lingers || !j.failed && j.run.doubtsFailure(f.Message) {
 		return
 	}
 	f.Step = j.run.steps
@@ -135,7 +137,7 @@ func (j *judge) conclude() {
 	run, o := j.run, &j.run.outcome
 	j.noticeRace()
 	o.Returned = j.returned
-	if !j.returned || o.Stopped() {
+	if !j.returned || o.Stopped() || j.doubted {
 		return
 	}
 	run.invariants.conclude(run)

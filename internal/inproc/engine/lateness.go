@@ -57,7 +57,7 @@ func (r *run) checkOvertaking(t *timer) {
 // only those that the batch wakes could.
 func (r *run) lags(due, batch []*timer, othersRun bool) bool {
 	t := due[0]
-	if !revised() || booting() || t.Lagged() || t.Event.sleeper != nil || !othersRun && r.readyCount == 0 && len(due) == 1 {
+	if !revised() || booting() || t.Lagged() || t.Event.handle == nil || !othersRun && r.readyCount == 0 && len(due) == 1 {
 		return false
 	}
 	// Go makes a channel's timer fire when the channel is looked at, so it can lag only behind a select.

@@ -27,6 +27,7 @@ type lock struct {
 	after []*nesting
 	// nested says that some nesting refers to it.
 	nested bool
+	sharing
 }
 
 type hold struct {
@@ -45,6 +46,8 @@ type lockListener interface {
 	heldLong(l *lock, since int64)
 	// lockOrderCycle is given nestings that could deadlock. They are valid only during the call.
 	lockOrderCycle(cycle []*nesting)
+	// tookOrphan is told that g has acquired a lock which was reset when a host died.
+	tookOrphan(g *goroutine, host string)
 }
 
 type lockTable struct {
@@ -61,6 +64,9 @@ type lockTable struct {
 	// sweepAt is the number of locks in use at which idle ones are next dropped.
 	sweepAt int
 	queued  int
+	// hosted says that the run has hosts, and acquisitions counts those since.
+	hosted       bool
+	acquisitions int
 	// now is the virtual time, apart from the ticks of reading the clock.
 	now int64
 }
@@ -85,6 +91,7 @@ func (t *lockTable) end() {
 	t.inUse = t.inUse[:0]
 	t.recent = nil
 	t.queued = 0
+	t.hosted, t.acquisitions = false, 0
 	t.order.reset()
 }
 
@@ -103,7 +110,7 @@ func (t *lockTable) find(object unsafe.Pointer) *lock {
 func (t *lockTable) add(object unsafe.Pointer) *lock {
 	const fewestBetweenSweeps = 4096
 	if len(t.inUse) >= t.sweepAt {
-		t.forgetIdle(func(l *lock) bool { return !l.nested })
+		t.forgetIdle(func(l *lock) bool { return !l.nested && !t.remembers(l) })
 		t.sweepAt = 2*len(t.inUse) + fewestBetweenSweeps
 	}
 	if len(t.free) == 0 {
@@ -184,6 +191,9 @@ func (t *lockTable) acquired(g *goroutine) {
 	h.lock, h.site, h.since, h.shared = l, g.site, t.now, g.acquiringShared
 	if t.observed {
 		t.observer.acquired(g, h)
+	}
+	if t.hosted {
+		t.noteUser(l, g)
 	}
 }
 

@@ -36,6 +36,8 @@ func (b *lockBench) makeReady(g *goroutine) {
 	b.readied = append(b.readied, g)
 }
 
+func (*lockBench) tookOrphan(*goroutine, string) {}
+
 func (b *lockBench) heldLong(l *lock, since int64) { b.heir = b.all.starvedOf(l, since) }
 
 func (b *lockBench) lockOrderCycle(cycle []*nesting) {

@@ -70,6 +70,10 @@ func (r *run) enrol(g *goroutine, slot int) {
 	if r.observed {
 		r.observer.born(g)
 	}
+	if g.host != nil {
+		g.Life = g.host.life
+		r.traceHost(g, g.host.Name)
+	}
 }
 
 // adopt takes in the goroutines that parent has started, at the given site.
@@ -86,6 +90,10 @@ func (r *run) adoptAs(l lineage, at *site) {
 }
 
 func (r *run) makeReady(g *goroutine) {
+	if g.host != nil && g.host.paused {
+		r.holdBack(g)
+		return
+	}
 	if r.observed {
 		r.observer.moving(g, ready)
 	}

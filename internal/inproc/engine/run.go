@@ -51,6 +51,9 @@ type runState struct {
 	firing bool
 	// recorded says that goroutines have paths, and steps and choices have places.
 	recorded bool
+	traced   bool
+	// rehearses is Schedule.Rehearsal.
+	rehearses bool
 	// listing says that the strategy tries every alternative of a choice.
 	listing bool
 	audience
@@ -77,6 +80,8 @@ type runState struct {
 	// contested is Schedule.Steps.
 	contested int
 	process   *process
+	cluster   *cluster
+	faults    faults
 	// testMoved is when the test's own goroutine was last seen to have taken a step.
 	testMoved progress
 	// choicePlace identifies the choice in progress, in recorded runs.
@@ -87,7 +92,7 @@ func booting() bool { return shared.Run == 0 }
 
 func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	chosen, kind := strategies.For(s)
-	if kind.NeedsRecorder() {
+	if kind.NeedsRecorder() || s.FixedFaults {
 		detail = max(detail, wire.Recorded)
 	}
 	r.runState = runState{}
@@ -103,6 +108,9 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
 	r.notesGaps = kind.NeedsGaps() || booting()     // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
+	r.traced = detail == wire.Traced
+	r.rehearses = s.Rehearsal
+	r.faults.schedule, r.faults.draws = s, kind.DrawsFaults() && !s.FixedFaults
 	_, r.listing = chosen.(*strategy.Guide)
 	shared.WatchesSyscalls = false
 	r.audience = audienceFor(r, detail)
@@ -146,6 +154,9 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 
 // end freezes what the run leaves behind.
 func (r *run) end() {
+	if r.cluster != nil {
+		r.endCluster()
+	}
 	r.residents = r.residents[:0]
 	for _, g := range r.all {
 		switch {
@@ -194,6 +205,9 @@ func (r *run) loop() {
 		}
 		if r.alert {
 			r.catchUp()
+			if r.cluster != nil && !r.over {
+				r.attendCluster()
+			}
 			r.attend()
 		}
 		if r.over {
@@ -267,6 +281,8 @@ func (r *run) conclude() {
 	concludeChildren(o)
 	environment.conclude(o, r.recorded)
 	o.KeepsState = o.KeepsState || slices.ContainsFunc(r.residents, func(g *goroutine) bool { return g.Steps > 0 })
+	r.tellFault()
 	r.observer.conclude(o)
+	r.faults.conclude(o)
 	r.concludeUnknowns(o)
 }

@@ -132,6 +132,9 @@ func (r *run) finishStep(g *goroutine) {
 	if r.observed {
 		r.observer.stepped(g)
 	}
+	if r.cluster != nil {
+		r.afterStep(g)
+	}
 }
 
 // pick asks the strategy who goes next. It returns nil if time is to pass.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/callsite"
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 )
 
 type tie struct {
@@ -23,6 +24,8 @@ type tie struct {
 	number int
 	site   *site
 	owner  callsite.Owner
+	// host is that of the goroutine which made it, or nil.
+	host *hosts.Host
 	// visible says that the program could notice what it does.
 	visible bool
 	// due is set, on a goroutine of the runtime, when the object has been found to be garbage.
@@ -81,6 +84,15 @@ func (all *ties) remove(id abi.Tie) {
 	delete(all.byID, id)
 }
 
+// forget withdraws a dead host's finalizers and cleanups.
+func (all *ties) forget(h *host) {
+	for id, t := range all.byID {
+		if t.host == &h.Host && id.Kind != abi.Weak {
+			all.remove(id)
+		}
+	}
+}
+
 // expose makes a tie visible, and returns it unless it already was.
 func (all *ties) expose(id abi.Tie) *tie {
 	t := all.byID[id]
@@ -121,7 +133,7 @@ func tieUp(g *goroutine, id abi.Tie) *tie {
 	if s.Owner == callsite.Cache {
 		return nil
 	}
-	t, p := &tie{id: id, site: s, owner: s.Owner}, r.ownProcess()
+	t, p := &tie{id: id, site: s, owner: s.Owner, host: g.machine()}, r.ownProcess()
 	p.ties.add(t)
 	if s.Owner != callsite.File {
 		expose(id)

@@ -12,10 +12,13 @@ import (
 
 type timer = clock.Timer[alarm]
 
-// alarm is what a timer does: it wakes a sleeper, or else it fires the runtime's timer.
+// alarm is what a timer does: it wakes a sleeper, calls a function of the engine's, or else fires the runtime's timer.
 type alarm struct {
 	sleeper *goroutine
+	call    func()
 	handle  unsafe.Pointer
+	// host is that of the goroutine which set the runtime's timer.
+	host *host
 	// child names the goroutine that it starts at site, if it came from time.AfterFunc.
 	child lineage
 	site  *site
@@ -29,7 +32,7 @@ func ofResident(t *timer) bool { return t.Event.resident }
 
 // wakes reports whether firing t would make a goroutine ready.
 func wakes(t *timer) bool {
-	if t.Event.sleeper != nil {
+	if t.Event.handle == nil {
 		return true
 	}
 	channel, waiter := rt.TimerChannel(t.Event.handle)
@@ -38,7 +41,7 @@ func wakes(t *timer) bool {
 
 // waiterOf returns the first goroutine that is blocked on t's channel, or nil.
 func waiterOf(t *timer) *goroutine {
-	if t.Event.sleeper != nil {
+	if t.Event.handle == nil {
 		return nil
 	}
 	_, waiter := rt.TimerChannel(t.Event.handle)
@@ -52,7 +55,7 @@ func armTimer(at *abi.G, handle, old unsafe.Pointer, when, period int64) unsafe.
 	}
 	r.clock.Remove(t)
 	t.When, t.Period, t.Owner = when, period, g.ID
-	t.Event = alarm{handle: handle, site: siteOf(g, abi.OpTimer), setIn: r.steps, resident: g.resident}
+	t.Event = alarm{handle: handle, host: g.host, site: siteOf(g, abi.OpTimer), setIn: r.steps, resident: g.resident}
 	channel, _ := rt.TimerChannel(handle)
 	if channel == 0 {
 		t.Event.child = g.nextChild(r.recorded)
@@ -112,6 +115,12 @@ func (r *run) breakTie(due []*timer) {
 func (r *run) fire(t *timer) {
 	event := &t.Event
 	r.traceFiring(t, event.setIn)
+	if event.call != nil {
+		event.call()
+		r.takeAllWoken()
+		r.tellFault()
+		return
+	}
 	if event.sleeper != nil && event.sleeper.status != asleep {
 		r.pollers.timeOut(r, event.sleeper)
 		return
@@ -121,7 +130,11 @@ func (r *run) fire(t *timer) {
 		r.observer.enabled(event.sleeper)
 		return
 	}
+	if event.host != nil { // a timer sends the time by its own host's clock
+		driver.Life = event.host.life
+	}
 	fired := rt.FireTimer(event.handle, unsafe.Pointer(t), shared.Now-t.When)
+	driver.Life = nil
 	if !fired {
 		return
 	}
@@ -134,9 +147,7 @@ func (r *run) fire(t *timer) {
 	for shared.Born {
 		r.adoptAs(event.child, event.site)
 	}
-	woken := shared.Woken
-	shared.Woken = nil
-	r.takeWoken(woken)
+	r.takeAllWoken()
 }
 
 // firstStart is the wall-clock time at which this process began its first run.

@@ -7,6 +7,7 @@ package hosts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 )
@@ -36,11 +37,24 @@ const (
 	Off
 )
 
-// Most is how many hosts a run may have. A set of them then fits the pick of a choice.
-const Most = 40
+// Most is how many hosts a run may have. A recording then holds a set of them in a number that JSON readers keep exact.
+const Most = 32
 
 // IP is the host's address. It is within 127.0.0.0/8, and none that a program would use by habit.
 func (h *Host) IP() [4]byte { return [4]byte{127, 77, 0, byte(1 + h.Index)} }
+
+// ValidName reports whether a resolver would look name up, and it is safe as the name of a folder.
+func ValidName(name string) bool {
+	const longest = 63
+	isLetter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_' }
+	isOdd := func(r rune) bool { return !isLetter(r) && (r < '0' || r > '9') && r != '-' }
+	for label := range strings.SplitSeq(name, ".") {
+		if label == "" || strings.ContainsFunc(label, isOdd) || strings.Trim(label, "-") != label {
+			return false
+		}
+	}
+	return len(name) <= longest && strings.ContainsFunc(name, isLetter) && !strings.EqualFold(name, "localhost")
+}
 
 // Cluster holds the hosts of one run, and the links between them.
 type Cluster struct {
@@ -74,11 +88,22 @@ func (c *Cluster) Reaches(from, to *Host) bool {
 	return from == nil || to == nil || c.cuts[from.Index][to.Index] == 0
 }
 
+// Sever adds change to the number of faults that cut each link from one set to another.
+func (c *Cluster) Sever(from, to Set, change int32) {
+	for i := range Most {
+		for j := range Most {
+			if from.Has(i) && to.Has(j) && i != j {
+				c.cuts[i][j] += change
+			}
+		}
+	}
+}
+
 // Cut severs one direction of a link, until as many calls of Mend have followed.
-func (c *Cluster) Cut(from, to *Host) { c.cuts[from.Index][to.Index]++ }
+func (c *Cluster) Cut(from, to *Host) { c.Sever(Just(from.Index), Just(to.Index), +1) }
 
 // Mend undoes one Cut.
-func (c *Cluster) Mend(from, to *Host) { c.cuts[from.Index][to.Index]-- }
+func (c *Cluster) Mend(from, to *Host) { c.Sever(Just(from.Index), Just(to.Index), -1) }
 
 // Event is a change in a cluster.
 type Event uint8

@@ -19,8 +19,11 @@ const (
 	outcomePrefix = "outcome "
 )
 
-// OutageWhat is the Place.What of a kill, a power cut, a pause or a partition, which follows the step at that place.
-const OutageWhat = faultPrefix
+// AfterStep returns the place of a kill, a power cut, a pause or a partition that follows a step.
+func AfterStep(step Place) Place {
+	step.What = faultPrefix + " after " + step.What
+	return step
+}
 
 // FaultWhat is the Place.What of any other fault, which strikes within a step.
 func FaultWhat(kind hosts.Fault) string { return faultPrefix + ": " + kind.String() }

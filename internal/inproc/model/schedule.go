@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // The strategies that other packages name. The table in package strategy lists them all.
 const (
 	Default = "default" // never preempt, take turns in order, and pick the first of any alternatives
@@ -51,6 +53,8 @@ type Schedule struct {
 	AsleepAt int
 	// FixedFaults takes the faults from Departures, although Strategy would draw its own.
 	FixedFaults bool
+	// Rehearsal ends the run where a simulated host would restart.
+	Rehearsal bool
 	// Exposure is Profile.Exposure, by which a run draws few faults however many chances it has.
 	Exposure []int
 }
@@ -163,11 +167,12 @@ func (p *Profile) Merge(other Profile) {
 	p.Majors = max(p.Majors, other.Majors)
 	p.LongestIdle = max(p.LongestIdle, other.LongestIdle)
 	p.Chooses = p.Chooses || other.Chooses
-	for kind, weight := range other.Exposure {
-		if kind == len(p.Exposure) {
-			p.Exposure = append(p.Exposure, 0)
+	if len(other.Exposure) > 0 {
+		merged := slices.Clone(other.Exposure) // earlier schedules hold the old one
+		for kind, weight := range p.Exposure {
+			merged[kind] = max(merged[kind], weight)
 		}
-		p.Exposure[kind] = max(p.Exposure[kind], weight)
+		p.Exposure = merged
 	}
 	index := make(map[uint32]int, len(p.Sites))
 	for i, s := range p.Sites {

@@ -31,6 +31,7 @@ func Derive(s *model.Schedule, search *model.Search, run int) {
 	}
 	s.Steps = profile.Steps
 	s.Patience = patience(profile)
+	s.Exposure = profile.Exposure
 	if d.OneIn(2) {
 		s.Stall = search.Stall
 	}

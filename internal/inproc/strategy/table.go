@@ -54,6 +54,11 @@ func (k *Kind) has(t traits) bool { return k.traits&t != 0 }
 // NeedsRecorder reports whether the strategy works only in a recorded run.
 func (k *Kind) NeedsRecorder() bool { return k.has(needsRecorder) }
 
+// DrawsFaults reports whether its runs draw their faults. The others take them from the schedule, or have none.
+func (k *Kind) DrawsFaults() bool {
+	return k.has(inSeeds) && !k.has(needsRecorder) && k.name != model.Default
+}
+
 // NeedsGaps reports whether the strategy reads Task.Gap.
 func (k *Kind) NeedsGaps() bool { return k.has(needsGaps) }
 

@@ -143,6 +143,8 @@ type Facts struct {
 	Unvaried model.Remark
 	// Foreign says that the run met a goroutine of an earlier one.
 	Foreign bool
+	// Restarted says that a simulated host has run its main more than once.
+	Restarted bool
 	// Nested says that the test calls package sched.
 	Nested bool
 }

@@ -60,7 +60,7 @@ func rrProvide() {
 	r.Publish = func(rg *rrabi.G) { rrPublish((*g)(rg.Handle)) }
 	r.Races = rrRaces
 	r.Blind, r.Unblind, r.SwapBubble, r.GiveUp = rrBlind, rrUnblind, rrSwapBubble, rrGiveUp
-	r.BlockedStack = rrBlockedStack
+	r.BlockedStack, r.Discard = rrBlockedStack, rrDiscard
 	r.Object, r.Threads, r.CallsIntoC = rrObject, rrThreads, rrCallsIntoC
 	r.Data = func() uintptr { return firstmoduledata.data }
 	r.Number = func(rg *rrabi.G) uint64 {

@@ -63,6 +63,9 @@ func rrMutexTime() int64 {
 
 func rrNow() (sec int64, nsec int32, mono int64) {
 	wall := rrabi.Shared.Epoch + rrabi.Shared.Now
+	if life := getg().rr.Life; life != nil {
+		wall += life.Skew
+	}
 	return wall / 1e9, int32(wall % 1e9), rrMono()
 }
 
