@@ -108,7 +108,9 @@ func (p *Printer) Result(r *Result) {
 		}
 	}
 	for _, note := range r.Notes {
-		p.Line("%snote: %s", indent, note)
+		for line := range strings.SplitSeq("note: "+note, "\n") {
+			p.Line("%s%s", indent, line)
+		}
 	}
 }
 

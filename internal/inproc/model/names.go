@@ -23,13 +23,15 @@ func OwnFrame(function, file string) bool {
 	}
 	rest, own := strings.CutPrefix(function, ownModule)
 	return own && !strings.HasSuffix(base, "_test.go") &&
-		(strings.HasPrefix(rest, "sched") || strings.HasPrefix(rest, "checkers.") || strings.HasPrefix(rest, "internal/bridge."))
+		(strings.HasPrefix(rest, "sched") || strings.HasPrefix(rest, "checkers.") || strings.HasPrefix(rest, "internal/bridge.") ||
+			strings.HasPrefix(rest, "internal/methods."))
 }
 
 // OwnPackage reports whether a package is one of racerepro's that a test may import.
 func OwnPackage(path string) bool {
 	rest, own := strings.CutPrefix(path, ownModule)
-	return own && (strings.HasPrefix(rest, "sched") || rest == "checkers" || rest == "internal/bridge" || strings.HasPrefix(rest, "internal/inproc/"))
+	return own && (strings.HasPrefix(rest, "sched") || rest == "checkers" || rest == "internal/bridge" || rest == "internal/methods" ||
+		strings.HasPrefix(rest, "internal/inproc/"))
 }
 
 // Inserted reports whether a file is one that racerepro adds to the Go distribution.
