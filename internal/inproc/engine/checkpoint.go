@@ -98,11 +98,7 @@ func (r *run) checkRealTime() {
 	if r.over || r.deadline == 0 || rt.RealTime() <= r.deadline {
 		return
 	}
-	g := r.root
-	if g.status == ended {
-		g = r.last
-	}
-	r.outcome.Unfinished = model.Remark{Text: "it was still running", At: stackOf(g).Site()}
+	r.outcome.Unfinished = model.Remark{Text: "it was still running", At: r.busyLine()}
 	r.outcome.MayEnd = r.outside.mayAct() || r.clock.Earliest(wakes) != nil || shared.ClockReads+shared.Syscalls > int64(r.steps/livelock.Interval)
 	r.over = true
 }

@@ -7,6 +7,7 @@ package engine
 // lock of one text/template.
 
 import (
+	"cmp"
 	"runtime"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -26,9 +27,8 @@ type objectUsers struct {
 	// first is the ID of the first, and several says that there has been another.
 	first            int
 	several, changed bool
-	// loud says that some use was a scheduling point, and quiet is the site of one that was not.
-	loud  bool
-	quiet *site
+	// loud is the site of a use that was a scheduling point, and quiet of one that was not.
+	loud, quiet *site
 }
 
 func newMeetings(run *run) *meetings {
@@ -62,13 +62,13 @@ func (m *meetings) use(g *goroutine, at *site) {
 	users.several = users.several || users.first != g.ID
 	users.changed = users.changed || !onlyLooks[g.Op]
 	if !at.Quiet {
-		users.loud = true
+		users.loud = at
 	} else if users.quiet == nil || !at.Private {
 		users.quiet = at
 	}
 	// A library's private lock is the program's own if the program uses it too, as in t.Cleanup(rw.Unlock).
-	if users.several && users.changed && users.quiet != nil && (users.loud && users.quiet.Proxy || !users.quiet.Private) {
-		m.run.unvaried("the order in which goroutines use what the standard library guards with its own locks", users.quiet)
+	if users.several && users.changed && users.quiet != nil && (users.loud != nil && users.quiet.Proxy || !users.quiet.Private) {
+		m.run.unvaried("the order in which goroutines use what the standard library guards with its own locks", cmp.Or(users.loud, at))
 	}
 }
 

@@ -88,9 +88,9 @@ func whyInexact(g *goroutine) model.Remark {
 	case g.status != away:
 		what = "a finalizer or another goroutine of the runtime"
 	}
-	at := g.site.Stack.Site()
+	at := lineOf(g, g.site.Stack)
 	if g.waitStack != nil {
-		at = g.waitStack.Site()
+		at = lineOf(g, g.waitStack)
 	}
 	return model.Remark{Text: "it waits for " + what + ", whose timing racerepro does not control", At: at}
 }

@@ -133,7 +133,7 @@ func (*recorder) left(g *goroutine) {
 	}
 	captured := rt.BlockedStack(&g.G)
 	if captured {
-		g.waitStack = siteOf(g, abi.OpResume).Stack
+		g.waitStack = fullStackOf(g)
 	}
 }
 

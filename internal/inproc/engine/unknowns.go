@@ -20,7 +20,7 @@ import (
 // unknowns holds the first event of a run that matters only if it has several goroutines.
 type unknowns struct{ ifConcurrent model.Remark }
 
-func remarkAt(text string, s *site) model.Remark { return model.Remark{Text: text, At: s.Stack.Site()} }
+func remarkAt(text string, s *site) model.Remark { return model.Remark{Text: text, At: placeOf(s)} }
 
 // unlist notes alternatives that cannot be listed. The first reason stands.
 func (r *run) unlist(what string, at *site) {
