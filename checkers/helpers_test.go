@@ -82,7 +82,7 @@ func failuresOf(body func(testing.TB)) []string {
 }
 
 var (
-	goroutineNumber = regexp.MustCompile(`goroutine \d+|\btest\b`)
+	goroutineNumber = regexp.MustCompile(`goroutine #?\d+|\btest\b`)
 	lineNumber      = regexp.MustCompile(`\w+_test\.go:\d+`)
 	padding         = regexp.MustCompile(`  +`)
 )

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -11,10 +12,12 @@ import (
 
 // CaseTaken returns the line of the case that a step's select took, or "" if that is not known.
 func (s *Sources) CaseTaken(trace *model.Trace, step model.Step) string {
-	if step.Case == 0 {
+	stack := trace.Stacks[step.Stack]
+	at := stack.Line()
+	innermost := slices.IndexFunc(stack, func(f model.Frame) bool { return f.Origin > model.Tool })
+	if step.Case == 0 || innermost < 0 || stack[innermost] != at { // the select is a library's
 		return ""
 	}
-	at := trace.Stacks[step.Stack].Site()
 	if s.cases[at.File] == nil {
 		s.cases[at.File] = caseLines(strings.Join(s.Lines(at.File), "\n"))
 	}
@@ -40,6 +43,11 @@ func caseLines(source string) map[selectCase]int {
 		for _, clause := range statement.Body.List {
 			switch clause.(*ast.CommClause).Comm.(type) {
 			case nil:
+				// With one other case it compiles to a plain send or receive, on that case's line.
+				for _, other := range statement.Body.List {
+					lines[selectCase{positions.Position(other.Pos()).Line, model.DefaultCase}] = positions.Position(clause.Pos()).Line
+				}
+				lines[selectCase{line, model.DefaultCase}] = positions.Position(clause.Pos()).Line
 			case *ast.SendStmt:
 				sends++
 				lines[selectCase{line, sends}] = positions.Position(clause.Pos()).Line

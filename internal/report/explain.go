@@ -33,33 +33,103 @@ func (e *Explanation) Lines() []string {
 	return lines
 }
 
-// These keep a report, with its title and replay lines, within 40 lines.
-const mostParties, mostMessageLines, mostFrames, reportLines = 6, 12, 3, 32
+const (
+	// reportLines keeps a report within 45 lines with its title, its replay commands and the summary below.
+	reportLines = 35
+	// The steps have at least leastStory lines. They get more only while the report is shorter than easyLines.
+	leastStory, easyLines = 12, 32
+
+	mostParties, mostMessageLines, mostFrames = 6, 12, 3
+)
 
 type explainer struct {
 	*Sources
 	finding *finding.Finding
 	trace   *model.Trace
 	names   []string
+	// siblings says which goroutines belong to subtests that the finding does not concern.
+	siblings []bool
 }
+
+func (x *explainer) isSibling(id int) bool { return 0 <= id && id < len(x.siblings) && x.siblings[id] }
 
 // Explain describes a finding and the run that shows it.
 func Explain(f *finding.Finding, run *model.Witness, sources *Sources) *Explanation {
-	x := &explainer{Sources: sources, finding: f, trace: &run.Trace, names: Names(&run.Trace, f.Parties)}
-	message := messageLines(sources.Scrub(f.Message))
+	trace := &run.Trace
+	x := &explainer{Sources: sources, finding: f, trace: trace, names: Names(trace, f.Parties), siblings: siblings(trace, culprits(f, trace))}
+	message := x.tidy(f.Message)
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
-	e.Head = slices.Concat(abridge(message, mostMessageLines), x.parties(), abridge(x.inputs(run), mostMessageLines))
-	if stalled := time.Duration(run.Record.Stalled); stalled > 0 {
-		e.Head = append(e.Head, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
-	} else if f.Stalled && f.Kind == finding.Assertion {
-		e.Head = append(e.Head, "needs a stall: a goroutine is held up for a moment, or a timer fires late")
-	}
 	if len(f.Parties) > 0 {
 		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())
 	}
-	e.Tail = x.printed(run)
-	e.Story = x.story(max(reportLines-len(e.Head)-len(e.Tail), 12))
+	decision, caveats := x.decision(), x.caveats(run)
+	printed := &section{lines: x.printed(run), least: 3}
+	parties := &section{lines: x.parties(), least: 4}
+	inputs := &section{lines: x.inputs(run), least: 3}
+	said := &section{lines: message, least: 4}
+	const blankLines = 2
+	share(reportLines-blankLines-leastStory-len(decision)-len(caveats), printed, parties, inputs, said)
+	e.Head = slices.Concat(said.first(), decision, parties.first(), inputs.first(), caveats)
+	for _, line := range printed.last() {
+		e.Tail = append(e.Tail, "log: "+line)
+	}
+	e.Story = x.story(max(easyLines-len(e.Head)-len(e.Tail), leastStory))
 	return e
+}
+
+// caveats say what the run needed, and what the report lacks.
+func (x *explainer) caveats(run *model.Witness) (lines []string) {
+	if stalled := time.Duration(run.Record.Stalled); stalled > 0 {
+		lines = append(lines, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
+	} else if x.finding.Stalled && x.finding.Kind == finding.Assertion {
+		lines = append(lines, "needs a stall: a goroutine is held up for a moment, or a timer fires late")
+	}
+	if x.trace.Diagnosis.CutShort {
+		lines = append(lines, "shrinking was cut short, so a simpler schedule may fail too: try -shrink 1m, or racerepro shrink FILE")
+	}
+	if run.Died {
+		lines = append(lines, "the process died, so its steps are lost")
+	}
+	return lines
+}
+
+// section is a part of a report that can be abridged, down to least lines.
+type section struct {
+	lines       []string
+	least, room int
+}
+
+// share divides lines among sections. The earlier ones are the first to give some up.
+func share(lines int, sections ...*section) {
+	for _, s := range sections {
+		s.room = min(len(s.lines), mostMessageLines)
+		lines -= s.room
+	}
+	for _, s := range sections {
+		cut := max(min(-lines, s.room-s.least), 0)
+		s.room -= cut
+		lines += cut
+	}
+}
+
+func (s *section) first() []string {
+	if len(s.lines) <= s.room {
+		return s.lines
+	}
+	return append(slices.Clone(s.lines[:s.room-1]), fmt.Sprintf("... %d more lines", len(s.lines)-s.room+1))
+}
+
+func (s *section) last() []string {
+	if len(s.lines) <= s.room {
+		return s.lines
+	}
+	earlier := len(s.lines) - s.room + 1
+	return append([]string{fmt.Sprintf("... %d earlier lines, which replay -v shows", earlier)}, s.lines[earlier:]...)
+}
+
+// tidy returns the lines of a message as a report shows them.
+func (x *explainer) tidy(message string) []string {
+	return messageLines(x.Scrub(Relabel(message, x.names)))
 }
 
 func roughly(d time.Duration) time.Duration {
@@ -89,13 +159,6 @@ func messageLines(message string) []string {
 		}
 	}
 	return lines
-}
-
-func abridge(lines []string, most int) []string {
-	if len(lines) <= most {
-		return lines
-	}
-	return append(lines[:most-1:most-1], fmt.Sprintf("... %d more lines", len(lines)-most+1))
 }
 
 func (x *explainer) headline(message []string) string {
@@ -137,13 +200,26 @@ func (x *explainer) inputs(run *model.Witness) (lines []string) {
 	return lines
 }
 
-// printed returns the end of the run's other logs and of its output.
+// logs returns what the run logged, but for sibling subtests.
+func (x *explainer) logs(run *model.Witness) []string {
+	if len(x.trace.Logs) == 0 {
+		return run.Record.Logs
+	}
+	var logs []string
+	for _, log := range x.trace.Logs {
+		if !x.isSibling(log.Goroutine) {
+			logs = append(logs, log.Text)
+		}
+	}
+	return logs
+}
+
+// printed returns the run's other logs and its output.
 func (x *explainer) printed(run *model.Witness) []string {
-	const most = 12
 	var lines []string
-	for _, log := range run.Record.Logs {
+	for _, log := range x.logs(run) {
 		if strings.TrimSpace(log) != x.finding.Message && !strings.Contains(log, drawMark) {
-			lines = append(lines, messageLines(x.Scrub(log))...)
+			lines = append(lines, x.tidy(log)...)
 		}
 	}
 	output := run.Output
@@ -155,12 +231,6 @@ func (x *explainer) printed(run *model.Witness) []string {
 		if line = strings.TrimSpace(line); line != "" && line != x.finding.Message {
 			lines = append(lines, clip(x.Scrub(line), 400))
 		}
-	}
-	if len(lines) > most {
-		lines = append([]string{fmt.Sprintf("... %d earlier lines, which replay -v shows", len(lines)-most+1)}, lines[len(lines)-most+1:]...)
-	}
-	for i := range lines {
-		lines[i] = "log: " + lines[i]
 	}
 	return lines
 }

@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -18,6 +20,10 @@ func functionName(stack, spawn model.Stack, exactSpawn bool) string {
 		return closureName(started)
 	}
 	name := bareName(entry.Func)
+	if started := spawn.Line(); entry.Origin == model.Standard && started.Origin >= model.Dependency && model.Enclosing(name) != name {
+		entry.Line = started.Line // no reader knows the library's
+		return closureName(entry)
+	}
 	if model.Enclosing(name) == name {
 		return cmp.Or(name, "goroutine")
 	}
@@ -45,7 +51,7 @@ func closureName(at model.Frame) string {
 	return fmt.Sprintf("%s@%d", name, at.Line)
 }
 
-// Names returns a distinct name for each goroutine of a trace.
+// Names returns a distinct name for each goroutine of a trace. It begins with that of its host, as in "db/serve".
 func Names(t *model.Trace, parties []finding.Party) []string {
 	stacks := make([]model.Stack, len(t.Goroutines))
 	consider := func(id int, stack model.Stack) {
@@ -68,6 +74,9 @@ func Names(t *model.Trace, parties []finding.Party) []string {
 		} else if g.Name == "" {
 			names[id] = functionName(stacks[id], t.Stacks[g.Spawn], true)
 		}
+		if g.Host != "" && names[id] != g.Host {
+			names[id] = g.Host + "/" + names[id]
+		}
 		count[names[id]]++
 	}
 	seen := map[string]int{}
@@ -78,4 +87,37 @@ func Names(t *model.Trace, parties []finding.Party) []string {
 		}
 	}
 	return names
+}
+
+var (
+	goroutineLabel = regexp.MustCompile(model.LabelPrefix + `\d+`)
+	columnGap      = regexp.MustCompile(`  +`)
+)
+
+// historyColumns is how many the table of a history has. The last holds the user's values.
+const historyColumns = 4
+
+// Relabel puts names in place of the labels by which checkers refer to goroutines.
+func Relabel(message string, names []string) string {
+	if !goroutineLabel.MatchString(message) {
+		return message
+	}
+	var rows [][]string
+	for line := range strings.SplitSeq(message, "\n") {
+		cells := columnGap.Split(line, historyColumns) // a history is a table, whose columns change their widths
+		if !strings.HasPrefix(line, "time ") {
+			cells = []string{line}
+		}
+		for i := range cells {
+			cells[i] = goroutineLabel.ReplaceAllStringFunc(cells[i], func(found string) string {
+				id, err := strconv.Atoi(strings.TrimPrefix(found, model.LabelPrefix))
+				if err != nil || id >= len(names) {
+					return found
+				}
+				return names[id]
+			})
+		}
+		rows = append(rows, cells)
+	}
+	return strings.Join(align(rows), "\n")
 }

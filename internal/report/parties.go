@@ -20,7 +20,7 @@ func (x *explainer) parties() []string {
 	var said []string
 	others := map[string]int{}
 	for _, p := range x.finding.Parties {
-		if p.Bystander && p.Stack.Site().Origin < model.Dependency {
+		if p.Bystander && (p.Stack.Site().Origin < model.Dependency || x.isSibling(p.ID)) {
 			continue
 		}
 		lines := x.describe(p)
@@ -52,10 +52,10 @@ func (x *explainer) describe(p finding.Party) []string {
 	var phrases []string
 	for _, h := range p.Holds {
 		if h.Stack.Site().Origin >= min(p.Stack.Site().Origin, model.Dependency) || x.wanted(h.Lock) {
-			phrases = append(phrases, fmt.Sprintf("holds %s (%s)", x.lockName(h.Stack, h.Shared), Location(h.Stack.Site())))
+			phrases = append(phrases, fmt.Sprintf("holds %s (%s)", x.lockName(h.Stack, h.Shared), Location(lineOf(h.Stack))))
 		}
 	}
-	site := p.Stack.Site()
+	site := x.lineOfParty(p)
 	at := fmt.Sprintf("%s (%s)", cmp.Or(x.text(site), site.Func), Location(site))
 	var more []string
 	switch {
@@ -70,6 +70,7 @@ func (x *explainer) describe(p finding.Party) []string {
 		phrases = append(phrases, "has no stack to show")
 	case p.Role == finding.Waits:
 		phrases = append(phrases, "waits at "+at+inside(p.Stack))
+		more = x.callers(p, 0)
 	default:
 		verb := map[finding.Role]string{finding.Fails: "at", finding.Spins: "loops at", finding.Reads: "reads at", finding.Writes: "writes at"}[p.Role]
 		phrases, more = append(phrases, verb+" "+at), x.callers(p, mostFrames-1)
@@ -80,28 +81,43 @@ func (x *explainer) describe(p finding.Party) []string {
 	return append([]string{strings.Join(phrases, ", ")}, more...)
 }
 
-// callers lists the frames of the user's code that led to p's.
+// lineOf is Stack.Line, but settles for plumbing where there is nothing else.
+func lineOf(stack model.Stack) model.Frame { return cmp.Or(stack.Line(), stack.Site()) }
+
+// lineOfParty returns where p is. An assertion is the user's, whichever library makes it.
+func (x *explainer) lineOfParty(p finding.Party) model.Frame {
+	if x.finding.Kind == finding.Assertion {
+		return p.Stack.Site()
+	}
+	return lineOf(p.Stack)
+}
+
+// callers lists up to most frames that led to p's, and are of the same origin. From inside a dependency,
+// it ends with the user's call.
 func (x *explainer) callers(p finding.Party, most int) []string {
-	site := p.Stack.Site()
-	var lines []string
+	site, call := x.lineOfParty(p), p.Stack.Site()
+	var frames []model.Frame
 	for _, f := range p.Stack[slices.Index(p.Stack, site)+1:] {
-		if f.Origin == site.Origin && f.Origin >= model.Dependency && len(lines) < most && !p.Bystander && Location(f) != Location(site) {
-			lines = append(lines, fmt.Sprintf("from %s (%s)", cmp.Or(x.text(f), f.Func), Location(f)))
+		if f.Origin == site.Origin && f.Origin >= model.Dependency && !p.Bystander && Location(f) != Location(site) {
+			frames = append(frames, f)
 		}
+	}
+	if call.Origin > site.Origin {
+		frames = append(frames[:min(len(frames), max(most-1, 0))], call)
+	} else {
+		frames = frames[:min(len(frames), most)]
+	}
+	var lines []string
+	for _, f := range frames {
+		lines = append(lines, fmt.Sprintf("from %s (%s)", cmp.Or(x.text(f), f.Func), Location(f)))
 	}
 	return lines
 }
 
-// inside names the library function in which a goroutine waits, where that is not plain from its own line.
+// inside names the function of the standard library in which a goroutine waits, where that is not plain from its own line.
 func inside(stack model.Stack) string {
-	site := stack.Site()
-	for _, f := range stack {
-		if f == site {
-			break
-		}
-		if f.Origin > model.Tool && !strings.Contains(f.File, "/src/time/") {
-			return fmt.Sprintf(", in %s (%s)", f.Func, Location(f))
-		}
+	if f := stack[:max(slices.Index(stack, lineOf(stack)), 0)].Line(); f.File != "" {
+		return fmt.Sprintf(", in %s (%s)", f.Func, Location(f))
 	}
 	return ""
 }
@@ -110,7 +126,7 @@ var lockCall = regexp.MustCompile(`([\pL_][\pL\pN_.\[\]]*)\.(?:(?:Try)?R?Lock|Do
 
 func (x *explainer) lockName(stack model.Stack, shared bool) string {
 	name := "a lock"
-	if match := lockCall.FindStringSubmatch(x.text(stack.Site())); match != nil {
+	if match := lockCall.FindStringSubmatch(x.text(lineOf(stack))); match != nil {
 		name = match[1]
 	} else if within := inside(stack); within != "" {
 		name += strings.TrimPrefix(within, ",")

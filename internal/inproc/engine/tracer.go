@@ -105,7 +105,7 @@ func (t *tracer) stepping(g *goroutine) {
 	if g.Op != abi.OpStart {
 		s.Object = t.object(g.Object)
 	}
-	if g.Op == abi.OpSelect {
+	if g.Op == abi.OpSelect || t.lanes[g.ID].inSelect {
 		for _, channel := range g.Channels {
 			s.Channels = append(s.Channels, t.object(channel))
 		}

@@ -1,0 +1,187 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// sample builds a run whose frames refer to real files.
+type sample struct {
+	model.Witness
+	user, library string
+}
+
+func newSample(t *testing.T) *sample {
+	t.Helper()
+	s := &sample{user: filepath.Join(t.TempDir(), "a_test.go"), library: filepath.Join(t.TempDir(), "cache.go")}
+	require.NoError(t, os.WriteFile(s.user, []byte("package a\nfunc Test() {\ngo work()\ncache.Get()\nt.Fatal()\nt.Run()\nother.Lock()\n}"), 0o600))
+	require.NoError(t, os.WriteFile(s.library, []byte("package c\nfunc Get() {\nc.n.Store(c.n.Load() + 1)\nf.Sync()\nselect {\ncase <-a:\ncase <-b:\n}\n}"), 0o600))
+	s.Trace = model.Trace{Stacks: []model.Stack{nil}, Goroutines: []model.Goroutine{{Path: "test"}}}
+	return s
+}
+
+func (s *sample) inTest(line int) model.Frame {
+	return model.Frame{Func: "Test", File: s.user, Line: line, Origin: model.User}
+}
+
+func (s *sample) inLibrary(line int) model.Frame {
+	return model.Frame{Func: "(*Cache).Get", File: s.library, Line: line, Origin: model.Dependency}
+}
+
+func (s *sample) stack(frames ...model.Frame) int {
+	s.Trace.Stacks = append(s.Trace.Stacks, frames)
+	return len(s.Trace.Stacks) - 1
+}
+
+func (s *sample) start(g model.Goroutine) int {
+	s.Trace.Goroutines = append(s.Trace.Goroutines, g)
+	return len(s.Trace.Goroutines) - 1
+}
+
+func (s *sample) step(steps ...model.Step) {
+	for _, step := range steps {
+		step.Cause = -1
+		s.Trace.Steps = append(s.Trace.Steps, step)
+	}
+}
+
+// fail ends the run with a failed assertion, and returns the report with its columns one space apart.
+func (s *sample) fail(g int, message string) string {
+	at := s.stack(s.inTest(5))
+	s.step(model.Step{Goroutine: g, Op: abi.OpLog, Stack: at, Omitted: s.Trace.Steps[len(s.Trace.Steps)-1].Omitted})
+	f := &finding.Finding{
+		Kind: finding.Assertion, Message: message, Step: s.Trace.Number(len(s.Trace.Steps) - 1),
+		Parties: []finding.Party{{ID: g, Stack: s.Trace.Stacks[at]}},
+	}
+	lines := Explain(f, &s.Witness, NewSources()).Lines()
+	for i, line := range lines {
+		lines[i] = strings.Join(strings.Fields(line), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestReportLeadsWithTheDecidingPairAtTheDependencysLine(t *testing.T) {
+	s := newSample(t)
+	a, b := s.start(model.Goroutine{Path: "test.1", Name: "a"}), s.start(model.Goroutine{Path: "test.2", Name: "b"})
+	at := s.stack(s.inLibrary(3), s.inTest(4))
+	const earlier = 1_000_000
+	s.step(
+		model.Step{Goroutine: a, Op: abi.OpLoad, Object: 1, Stack: at, Omitted: earlier},
+		model.Step{Goroutine: b, Op: abi.OpStore, Object: 1, Stack: at, Omitted: earlier, Preempts: true},
+		model.Step{Goroutine: a, Op: abi.OpStore, Object: 1, Stack: at, Omitted: earlier},
+	)
+	s.Trace.Diagnosis = model.Diagnosis{First: earlier + 2, Second: earlier + 3, Confirmed: true}
+	assert.Equal(t, `lost
+this order decides it; a run with the two swapped passes:
+first b cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000002
+then a cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000003
+test at t.Fatal() (a_test.go:5)
+
+... 1,000,000 steps
+1000001 a cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Load; in Get, from a_test.go:4
+~ preempted ~
+1000002 b cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store; in Get, from a_test.go:4
+1000003 a cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store
+1000004 test a_test.go:5 t.Fatal()`, s.fail(0, "lost"))
+}
+
+func TestReportClaimsNoMoreThanItKnows(t *testing.T) {
+	s := newSample(t)
+	held := s.start(model.Goroutine{Path: "test.1", Name: "held", Next: model.Operation{Op: abi.OpLock, Stack: s.stack(s.inTest(7))}})
+	s.step(model.Step{Op: abi.OpLoad, Stack: s.stack(s.inTest(4))})
+	s.Trace.Diagnosis = model.Diagnosis{First: 1, Held: held, CutShort: true}
+	text := s.fail(0, "lost")
+	assert.NotContains(t, text, "passes")
+	assert.Contains(t, text, "no run has confirmed that")
+	assert.Contains(t, text, "then held a_test.go:7 other.Lock() Lock, yet to run")
+	assert.Contains(t, text, "shrinking was cut short")
+}
+
+func TestReportNamesTheCaseThatASelectWokeFor(t *testing.T) {
+	s := newSample(t)
+	at := s.stack(s.inLibrary(5), s.inTest(4))
+	s.Trace.Timers = []model.Timer{{Set: -1, Stack: s.stack(s.inTest(3)), Length: 5e6}}
+	s.step(model.Step{Op: abi.OpSelect, Stack: at, Blocks: true}, model.Step{Op: abi.OpResume, Stack: at, Case: -2, Timer: 1, Stall: 5e6})
+	assert.Contains(t, s.fail(0, "late"), "2 test cache.go:5 select { case <-b: a timer of 5ms fires (a_test.go:3)")
+}
+
+func TestReportLeavesOutSiblingSubtests(t *testing.T) {
+	s := newSample(t)
+	run := s.stack(model.Frame{Func: "(*T).Run", File: "/go/src/testing/testing.go", Origin: model.Standard, Plumbing: true}, s.inTest(6))
+	s.start(model.Goroutine{Path: "test.1", Name: "sibling", Spawn: run})
+	nephew := s.start(model.Goroutine{Path: "test.1.1", Name: "nephew"})
+	failing := s.start(model.Goroutine{Path: "test.10", Name: "failing", Spawn: run})
+	s.step(model.Step{Op: abi.OpLoad, Stack: s.stack(s.inTest(4))}, model.Step{Goroutine: nephew, Op: abi.OpLock, Stack: s.stack(s.inTest(7))})
+	s.Trace.Logs = []model.Log{{Goroutine: nephew, Text: "nephew's log"}, {Text: "parent's log"}}
+	text := s.fail(failing, "wrong")
+	assert.NotContains(t, text, "nephew")
+	assert.Contains(t, text, "parent's log")
+	assert.Contains(t, text, "1 test a_test.go:4")
+	assert.Contains(t, s.fail(0, "wrong"), "2 nephew", "a test's own subtests are no siblings")
+}
+
+func TestReportTellsOfFaultsAndHosts(t *testing.T) {
+	s := newSample(t)
+	serve := s.start(model.Goroutine{Path: "db#1.1", Name: "serve", Host: "db"})
+	sync := model.Frame{Func: "(*File).Sync", File: "/go/src/os/file_posix.go", Line: 1, Origin: model.Standard, Plumbing: true}
+	s.step(model.Step{Goroutine: serve, Op: abi.OpSyscall, Stack: s.stack(sync, s.inLibrary(4))})
+	s.Trace.Faults = []model.Fault{{Kind: model.FaultDown, Hosts: []string{"db"}, What: "power cut on db", Detail: "lost: log", Injected: true}}
+	for range 100 {
+		s.Trace.Faults = append(s.Trace.Faults, model.Fault{Kind: model.FaultUp, What: "db restarts"})
+	}
+	text := s.fail(0, "gone")
+	assert.Contains(t, text, "1 db/serve cache.go:4 f.Sync()")
+	assert.Contains(t, text, "~ power cut on db after Sync (cache.go:4); lost: log ~")
+	assert.Contains(t, text, "faults and recoveries")
+}
+
+func TestRelabelNamesGoroutinesAndKeepsATableStraight(t *testing.T) {
+	message := "goroutine 1 saw it, by " + model.Label(1) + " and " + model.Label(9) + "\n" +
+		"time 1-2  " + model.Label(1) + "  a.go:1  Put(\"a  b\")\ntime 3-4  test          a.go:2  Get()"
+	assert.Equal(t, "goroutine 1 saw it, by put@7 and goroutine #9\ntime 1-2  put@7  a.go:1  Put(\"a  b\")\ntime 3-4  test   a.go:2  Get()",
+		Relabel(message, []string{"test", "put@7"}))
+}
+
+func TestAnyReportShowsStepsAndFits(t *testing.T) {
+	base := newSample(t)
+	for line := range 8 {
+		base.stack(base.inTest(line + 1))
+		base.stack(base.inLibrary(line+1), base.inTest(4))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		s, upTo := *base, func(n int) int { return rapid.IntRange(0, n).Draw(t, "n") }
+		stack := func() int { return upTo(len(s.Trace.Stacks) - 1) }
+		for id := range upTo(12) {
+			s.start(model.Goroutine{Path: fmt.Sprint("test.", id), Spawn: stack()})
+		}
+		last := len(s.Trace.Goroutines) - 1
+		for i := range 1 + upTo(150) {
+			s.step(model.Step{Goroutine: upTo(last), Op: abi.Op(upTo(int(abi.OpCount) - 1)), Object: upTo(3), Stack: stack(), Preempts: i > 0 && upTo(2) == 0, Stall: int64(upTo(1))})
+		}
+		steps := len(s.Trace.Steps)
+		for range upTo(40) {
+			s.Trace.Faults = append(s.Trace.Faults, model.Fault{Step: upTo(steps - 1), What: "fault", Injected: upTo(1) == 0})
+			s.Record.Logs = append(s.Record.Logs, "a log", drawMark+"x: 1")
+		}
+		s.Record.Stalled = int64(upTo(1))
+		s.Trace.Diagnosis = model.Diagnosis{First: upTo(steps), Second: upTo(steps), CutShort: true}
+		f := &finding.Finding{Kind: rapid.SampledFrom(finding.Kinds).Draw(t, "kind"), Message: strings.Repeat("line\n", upTo(30)), Step: upTo(steps)}
+		for range upTo(10) {
+			f.Parties = append(f.Parties, finding.Party{Role: finding.Role(upTo(int(finding.Exited))), ID: upTo(last+1) - 1, Op: abi.OpLock, Stack: s.Trace.Stacks[stack()]})
+		}
+		e := Explain(f, &s.Witness, NewSources())
+		require.LessOrEqual(t, len(e.Lines()), reportLines)
+		require.Regexp(t, `(?m)^ *\d+  `, strings.Join(e.Story, "\n"))
+	})
+}
