@@ -39,7 +39,7 @@ const (
 	// The steps have at least leastStory lines. They get more only while the report is shorter than easyLines.
 	leastStory, easyLines = 12, 32
 
-	mostParties, mostMessageLines, mostFrames = 6, 12, 3
+	mostParties, mostMessageLines, mostTableLines, mostFrames = 6, 12, 14, 3
 )
 
 type explainer struct {
@@ -63,13 +63,14 @@ func Explain(f *finding.Finding, run *model.Witness, sources *Sources) *Explanat
 		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())
 	}
 	decision, caveats := x.decision(), x.caveats(run)
-	printed := &section{lines: x.printed(run), least: 3}
-	parties := &section{lines: x.parties(), least: 4}
-	inputs := &section{lines: x.inputs(run), least: 3}
-	said := &section{lines: message, least: 4}
+	printed := &section{lines: x.printed(run), least: 2, most: mostMessageLines}
+	parties := &section{lines: x.parties(), least: 3, most: mostMessageLines}
+	inputs := &section{lines: x.inputs(run), least: 2, most: mostMessageLines}
+	said := &section{lines: message, least: 3, most: mostMessageLines}
+	table := &section{lines: x.table(run), least: 5, most: mostTableLines}
 	const blankLines = 2
-	share(reportLines-blankLines-leastStory-len(decision)-len(caveats), printed, parties, inputs, said)
-	e.Head = slices.Concat(said.first(), decision, parties.first(), inputs.first(), caveats)
+	share(reportLines-blankLines-leastStory-len(decision)-len(caveats), printed, parties, inputs, said, table)
+	e.Head = slices.Concat(said.first(), table.first(), decision, parties.first(), inputs.first(), caveats)
 	for _, line := range printed.last() {
 		e.Tail = append(e.Tail, "log: "+line)
 	}
@@ -93,16 +94,16 @@ func (x *explainer) caveats(run *model.Witness) (lines []string) {
 	return lines
 }
 
-// section is a part of a report that can be abridged, down to least lines.
+// section is a part of a report that can be abridged. It is given room for between least and most lines.
 type section struct {
-	lines       []string
-	least, room int
+	lines             []string
+	least, most, room int
 }
 
 // share divides lines among sections. The earlier ones are the first to give some up.
 func share(lines int, sections ...*section) {
 	for _, s := range sections {
-		s.room = min(len(s.lines), mostMessageLines)
+		s.room = min(len(s.lines), s.most)
 		lines -= s.room
 	}
 	for _, s := range sections {
@@ -200,6 +201,22 @@ func (x *explainer) inputs(run *model.Witness) (lines []string) {
 	return lines
 }
 
+// TableMark begins a log that is a table of the calls which package prop has made.
+const TableMark = "[racerepro] table\n"
+
+// table returns the last such table.
+func (x *explainer) table(run *model.Witness) (lines []string) {
+	for _, log := range slices.Backward(x.logs(run)) {
+		if _, table, marked := strings.Cut(log, TableMark); marked {
+			for line := range strings.Lines(strings.TrimSpace(table)) {
+				lines = append(lines, clip(x.Scrub(strings.TrimSpace(line)), 400))
+			}
+			break
+		}
+	}
+	return lines
+}
+
 // logs returns what the run logged, but for sibling subtests.
 func (x *explainer) logs(run *model.Witness) []string {
 	if len(x.trace.Logs) == 0 {
@@ -218,7 +235,7 @@ func (x *explainer) logs(run *model.Witness) []string {
 func (x *explainer) printed(run *model.Witness) []string {
 	var lines []string
 	for _, log := range x.logs(run) {
-		if strings.TrimSpace(log) != x.finding.Message && !strings.Contains(log, drawMark) {
+		if strings.TrimSpace(log) != x.finding.Message && !strings.Contains(log, drawMark) && !strings.Contains(log, TableMark) {
 			lines = append(lines, x.tidy(log)...)
 		}
 	}

@@ -146,6 +146,15 @@ func TestReportTellsOfFaultsAndHosts(t *testing.T) {
 	assert.Contains(t, text, "faults and recoveries")
 }
 
+func TestReportShowsTheLastTableAfterTheMessage(t *testing.T) {
+	s := newSample(t)
+	s.step(model.Step{})
+	s.Record.Logs = []string{TableMark + "stale", "a.go:1: " + TableMark + "  Put(1)\n  Get(1)\n"}
+	text := s.fail(0, "wrong")
+	assert.True(t, strings.HasPrefix(text, "wrong\nPut(1)\nGet(1)\ntest at"), text)
+	assert.NotContains(t, text, "log:")
+}
+
 func TestRelabelNamesGoroutinesAndKeepsATableStraight(t *testing.T) {
 	message := "goroutine 1 saw it, by " + model.Label(1) + " and " + model.Label(9) + "\n" +
 		"time 1-2  " + model.Label(1) + "  a.go:1  Put(\"a  b\")\ntime 3-4  test          a.go:2  Get()"
@@ -172,7 +181,7 @@ func TestAnyReportShowsStepsAndFits(t *testing.T) {
 		steps := len(s.Trace.Steps)
 		for range upTo(40) {
 			s.Trace.Faults = append(s.Trace.Faults, model.Fault{Step: upTo(steps - 1), What: "fault", Injected: upTo(1) == 0})
-			s.Record.Logs = append(s.Record.Logs, "a log", drawMark+"x: 1")
+			s.Record.Logs = append(s.Record.Logs, "a log", drawMark+"x: 1", TableMark+strings.Repeat("row\n", upTo(20)))
 		}
 		s.Record.Stalled = int64(upTo(1))
 		s.Trace.Diagnosis = model.Diagnosis{First: upTo(steps), Second: upTo(steps), CutShort: true}
