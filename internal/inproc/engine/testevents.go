@@ -59,6 +59,17 @@ func TestFailed(own bool) {
 	}
 }
 
+// ExampleFailed is told that the example whose function begins at entry has printed the wrong output.
+// It has returned by then, so the failure is placed at its first line.
+func ExampleFailed(entry uintptr, message string) {
+	within(func(g *goroutine) {
+		if !booting() {
+			declaration := sites.Symbolize([]uintptr{entry + 1}) // as if it were a return address
+			r.judge.failAt(finding.Assertion, message, r.judge.party(g, finding.Fails, declaration))
+		}
+	})
+}
+
 func (j *judge) testFailed(g *goroutine) {
 	stack := ownStack()
 	p := j.party(g, finding.Fails, stack)

@@ -2,6 +2,7 @@ package testing
 
 import (
 	"context"
+	"flag"
 	rrabi "internal/racerepro/abi"
 	"internal/racerepro/engine"
 	"internal/racerepro/wire"
@@ -25,8 +26,8 @@ func rrHush() bool
 //go:linkname rrLeave runtime.rrLeave
 func rrLeave()
 
-// rrParallel is how many subtests run at once. It is fixed so that a recording replays anywhere.
-const rrParallel = 16
+// rrParallel is how many subtests run at once. Unless -parallel is given it is fixed, so that a recording replays anywhere.
+var rrParallel = 16
 
 // rrSelect keeps only the tests that this worker is for. It may instead list them all, or explore those.
 func (m *M) rrSelect() {
@@ -34,6 +35,14 @@ func (m *M) rrSelect() {
 	if setup == nil || setup.Whole {
 		return
 	}
+	rrLogInputs()
+	engine.API.Unobserved(func() {
+		flag.Visit(func(f *flag.Flag) {
+			if f.Name == "test.parallel" {
+				rrParallel = *parallel
+			}
+		})
+	})
 	match := newMatcher(m.deps.MatchString, *match, "-test.run", *skip)
 	var tests, others []string
 	note := func(list *[]string, name, id string) {
@@ -41,19 +50,18 @@ func (m *M) rrSelect() {
 			*list = append(*list, id)
 		}
 	}
-	all, ids := m.tests, rrIdentify(m.tests)
+	ids := rrIdentify(m.tests, func(i int) uintptr { return reflect.ValueOf(m.tests[i].F).Pointer() })
+	examples, exampleIDs := rrAsTests(m.examples)
+	all, ids := slices.Concat(m.tests, examples), append(ids, exampleIDs...)
 	for i, test := range all {
 		note(&tests, test.Name, ids[i])
 	}
 	for _, target := range m.fuzzTargets {
 		note(&others, target.Name, target.Name)
 	}
-	for _, example := range m.examples {
-		note(&others, example.Name, example.Name)
-	}
 	worker.List(tests, others)
 	m.fuzzTargets = slices.DeleteFunc(m.fuzzTargets, func(f InternalFuzzTarget) bool { return f.Name != setup.Test })
-	m.examples = slices.DeleteFunc(m.examples, func(e InternalExample) bool { return e.Name != setup.Test })
+	m.examples = nil
 	if setup.Call.N > 0 { // the test serves when it gets to that call of package sched
 		m.tests = slices.DeleteFunc(all, func(t InternalTest) bool { return t.Name != setup.Test })
 		return
@@ -76,8 +84,8 @@ func (m *M) rrSelect() {
 	}
 }
 
-// rrIdentify returns the tests' names, with wire.External where two have the same.
-func rrIdentify(tests []InternalTest) []string {
+// rrIdentify returns the tests' names, with wire.External where two have the same. entry gives each one's function.
+func rrIdentify(tests []InternalTest, entry func(i int) uintptr) []string {
 	ids := make([]string, len(tests))
 	byName := make([]int, len(tests))
 	for i, test := range tests {
@@ -85,7 +93,7 @@ func rrIdentify(tests []InternalTest) []string {
 	}
 	slices.SortFunc(byName, func(a, b int) int { return strings.Compare(ids[a], ids[b]) })
 	// Under -shuffle their order says nothing, but the external package has the longer path.
-	length := func(i int) int { return len(runtime.FuncForPC(reflect.ValueOf(tests[i].F).Pointer()).Name()) }
+	length := func(i int) int { return len(runtime.FuncForPC(entry(i)).Name()) }
 	for i := 1; i < len(byName); i++ {
 		internal, external := byName[i-1], byName[i]
 		if tests[internal].Name != tests[external].Name {
@@ -104,8 +112,10 @@ func (m *M) rrExplore(match *matcher, earlier, explored []InternalTest) {
 	outer := &T{tstate: &testState{match: match}}
 	outer.modulePath, outer.importPath = m.deps.ModulePath(), m.deps.ImportPath()
 	// At level 0, subtests are named like top-level tests.
+	tests, examples := rrSplit(explored)
 	test := func(root *T) {
-		for _, test := range explored {
+		rrAfterTests(&root.common, root, examples)
+		for _, test := range tests {
 			root.Run(test.Name, test.F)
 		}
 		engine.TestsPaused(len(root.sub))
@@ -124,7 +134,13 @@ func (m *M) rrExplore(match *matcher, earlier, explored []InternalTest) {
 		return
 	}
 	// Serving as the next test leaves the parallel ones among them paused, as go test would.
-	m.tests = append(earlier, InternalTest{Name: explored[0].Name, F: serve})
+	next := InternalTest{Name: explored[0].Name, F: serve}
+	earlier, last := rrSplit(earlier)
+	if len(tests) == 0 {
+		last = append(last, next)
+		next.F = func(t *T) { rrAfterTests(t.parent, new(T), last) }
+	}
+	m.tests = append(earlier, next)
 }
 
 var rrServed bool
