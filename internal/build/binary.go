@@ -2,11 +2,13 @@ package build
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/goflags"
 	"github.com/racerepro/racerepro/runtime/mem"
@@ -20,6 +22,12 @@ type Options struct {
 	Debug bool
 	// Flags are further flags for go test. They follow those that Shaping takes from GOFLAGS.
 	Flags goflags.List
+	// Recorded holds the flags that a recording names. See Altering.
+	Recorded []string
+	// Vet is the value of go test -vet. If it is empty, nothing is checked.
+	Vet string
+	// CoverRoot, if set, has a folder for each package's coverage counters. Flags must ask for those.
+	CoverRoot string
 	// Origin is the folder that relative paths in flags start from, if not the toolchain's.
 	Origin string
 	// OriginLost says that nobody knows that folder, so that a relative path is an error.
@@ -28,6 +36,14 @@ type Options struct {
 	Mirror func(dir string) string
 	// Instrument adds the scheduling points of Mem.
 	Instrument func(context.Context, mem.Request) (mem.Result, error)
+}
+
+// CoverDir returns the folder for a package's coverage counters, or "" if they are not wanted.
+func (o Options) CoverDir(importPath string) string {
+	if o.CoverRoot == "" {
+		return ""
+	}
+	return filepath.Join(o.CoverRoot, fmt.Sprintf("%.8x", sha256.Sum256([]byte(importPath))))
 }
 
 // Binary is a hooked test binary.
@@ -41,6 +57,9 @@ type Binary struct {
 func (t *Toolchain) Build(ctx context.Context, o Options, p Package, scratch string) (Binary, error) {
 	if p.Problem != "" {
 		return Binary{}, errors.New(p.Problem)
+	}
+	if err := t.checkRecorded(o); err != nil {
+		return Binary{}, err
 	}
 	dir, err := os.MkdirTemp(scratch, "build")
 	if err != nil {
@@ -65,8 +84,10 @@ func (t *Toolchain) Build(ctx context.Context, o Options, p Package, scratch str
 	} else if _, given := s.flags.Last("ldflags"); !given {
 		args = append(args, "-ldflags=-w") // a faster link, which keeps the symbols that say where variables are
 	}
-	_, err = t.run(ctx, slices.Concat(args, hookFlags(overlayPath, gcflags).Words(), p.patterns)...)
-	return b, err
+	if _, err := t.runIn(ctx, dir, slices.Concat(args, hookFlags(overlayPath, gcflags).Words(), p.patterns)...); err != nil {
+		return b, err
+	}
+	return b, t.vet(ctx, s, o.Vet, p)
 }
 
 // Unhooked returns the content of the binary that go test -c makes.
@@ -75,17 +96,29 @@ func (t *Toolchain) Unhooked(ctx context.Context, o Options, p Package) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	dir, err := tempDir()
-	if err != nil {
-		return nil, err
+	return inScratch(func(dir string) ([]byte, error) {
+		path := filepath.Join(dir, "unhooked.test")
+		args := slices.Concat([]string{"-c", "-o", path, "-vet=off"}, s.flags.Words(), p.patterns)
+		if _, err := t.runOverlaid(ctx, s, "test", args); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(path)
+	})
+}
+
+// vet checks p without the hooks, since go vet cannot enter the packages that exist only in their overlay.
+func (t *Toolchain) vet(ctx context.Context, s settings, checks string, p Package) error {
+	if checks == "" || checks == "off" {
+		return nil
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // nothing depends on it
-	path := filepath.Join(dir, "unhooked.test")
-	args := slices.Concat([]string{"-c", "-o", path, "-vet=off"}, s.flags.Words(), p.patterns)
-	if _, err := t.runOverlaid(ctx, s, "test", args); err != nil {
-		return nil, err
+	args := s.listFlags()
+	if checks != "all" {
+		for check := range strings.SplitSeq(checks, ",") {
+			args = append(args, "-"+check)
+		}
 	}
-	return os.ReadFile(path)
+	_, err := t.runOverlaid(ctx, s, "vet", append(args, p.patterns...))
+	return err
 }
 
 // overlayFor joins the hooks, the user's own overlay and the files of Mem.
@@ -102,7 +135,7 @@ func (t *Toolchain) overlayFor(ctx context.Context, o Options, s settings, p Pac
 		if len(s.replaced) > 0 {
 			return "", errors.New("-mem cannot be combined with an -overlay of your own")
 		}
-		request := mem.Request{Go: t.command, Dir: t.Dir, Env: t.ownEnv(), BuildFlags: s.listFlags(), Patterns: p.patterns}
+		request := mem.Request{Go: t.command, Dir: t.Dir, Env: t.ownEnv(filepath.Dir(b.Path)), BuildFlags: s.listFlags(), Patterns: p.patterns}
 		if instrumented, err = o.Instrument(ctx, request); err != nil {
 			return "", err
 		}

@@ -6,14 +6,13 @@ package build
 // binary, and no others. So GOFLAGS="-json -n -mod=vendor" builds from the vendor folder, and
 // neither reshapes the output that racerepro reads nor turns its build into a dry run.
 //
-// -race and -tags come from Options alone, since a recording names them. So does -cover: its counters
-// can be scheduling points, and only package sched has a use for them.
+// -race and -tags come from Options alone, since a recording names them. So does -cover, since somebody
+// must gather the counters.
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -61,7 +60,8 @@ type settings struct {
 }
 
 func (t *Toolchain) settings(o Options) (settings, error) {
-	given := slices.Concat(Shaping(t.goflags), o.Flags)
+	recalled, _ := t.recalled(o)
+	given := slices.Concat(Shaping(t.goflags), recalled, o.Flags)
 	from := paths{origin: cmp.Or(o.Origin, t.Dir), lost: o.OriginLost, mirror: o.Mirror}
 	s := settings{flags: given.Without("overlay", "modfile", "pgo", "pkgdir")}
 	for _, name := range []string{"overlay", "modfile", "pgo", "pkgdir"} {
@@ -118,17 +118,15 @@ func (t *Toolchain) list(ctx context.Context, s settings, args ...string) ([]byt
 
 // runOverlaid runs a go command with the user's overlay, and no hooks.
 func (t *Toolchain) runOverlaid(ctx context.Context, s settings, command string, args []string) ([]byte, error) {
-	if len(s.replaced) == 0 {
-		return t.run(ctx, append([]string{command}, args...)...)
-	}
-	dir, err := tempDir()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }() // nothing depends on it
-	path, err := writeOverlay(dir, nil, s.replaced)
-	if err != nil {
-		return nil, err
-	}
-	return t.run(ctx, append([]string{command, "-overlay=" + path}, args...)...)
+	return inScratch(func(dir string) ([]byte, error) {
+		words := []string{command}
+		if len(s.replaced) > 0 {
+			path, err := writeOverlay(dir, nil, s.replaced)
+			if err != nil {
+				return nil, err
+			}
+			words = append(words, "-overlay="+path)
+		}
+		return t.runIn(ctx, dir, append(words, args...)...)
+	})
 }

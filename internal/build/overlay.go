@@ -9,13 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/racerepro/racerepro/internal/files"
 )
 
 // replacements maps each path to the file that a build reads in its place, or to "" if it is to be absent.
 type replacements map[string]string
+
+const overlayName = "overlay.json"
 
 // overlayFile is the format of go build -overlay.
 type overlayFile struct{ Replace replacements }
@@ -41,7 +42,7 @@ func readUsersOverlay(path string, from paths) (replacements, error) {
 	replaced := replacements{}
 	for _, source := range slices.Sorted(maps.Keys(written)) {
 		replacement := written[source]
-		if filepath.Base(replacement) == storedName(source) {
+		if filepath.Base(replacement) == hookName(source) {
 			continue
 		}
 		names, err := from.names(source)
@@ -80,7 +81,7 @@ func writeOverlay(dir string, contents map[string][]byte, others replacements) (
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, "overlay.json")
+	path := filepath.Join(dir, overlayName)
 	return path, files.WriteAtomic(path, index)
 }
 
@@ -99,40 +100,4 @@ func (t *Toolchain) hooksAndUsers(ctx context.Context, s settings) (hooks string
 		all[path] = s.replaced[path]
 	}
 	return hooks, all, nil
-}
-
-// hooks returns the overlay that holds the hooks, making it if the cache lacks any part. Processes
-// that do so at once write the same bytes, a whole file at a time, so they need no lock.
-func (t *Toolchain) hooks(ctx context.Context, s settings) (string, error) {
-	key, err := t.Key()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(t.cache, "hooks", key)
-	path := filepath.Join(dir, "overlay.json")
-	if replaced, err := readOverlay(path); err == nil && len(replaced) > 0 && allExist(replaced) {
-		return path, nil
-	}
-	s.flags = s.flags.Only("mod", "modfile") // all builds share the result
-	deps, err := t.list(ctx, s, "-deps", "testing")
-	if err != nil {
-		return "", err
-	}
-	contents, err := t.Files(strings.Fields(string(deps)))
-	if err != nil {
-		return "", err
-	}
-	if path, err = writeOverlay(dir, contents, nil); err != nil {
-		return "", fmt.Errorf("cannot store the hooks: %w", err)
-	}
-	return path, nil
-}
-
-func allExist(replaced replacements) bool {
-	for _, path := range replaced {
-		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-			return false
-		}
-	}
-	return true
 }

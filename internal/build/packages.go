@@ -49,12 +49,12 @@ func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) 
 		return nil, err
 	}
 	mainModules := t.mainModules(ctx, s)
+	all, err := decodeAll[listed](out)
+	if err != nil {
+		return nil, err
+	}
 	var packages []Package
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var l listed
-		if err := decoder.Decode(&l); err != nil {
-			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
-		}
+	for _, l := range all {
 		p := Package{ImportPath: l.ImportPath, Dir: l.Dir, Root: l.Dir, HasTests: len(l.TestGoFiles)+len(l.XTestGoFiles) > 0}
 		p.ListedIn = t.Dir
 		if p.patterns = []string{l.ImportPath}; l.ImportPath == "command-line-arguments" {
@@ -73,6 +73,19 @@ func (t *Toolchain) Packages(ctx context.Context, o Options, patterns []string) 
 		return nil, errors.New("no packages match " + strings.Join(patterns, " "))
 	}
 	return packages, nil
+}
+
+// decodeAll reads the output of go list -json.
+func decodeAll[T listed | Node](out []byte) ([]T, error) {
+	var all []T
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var one T
+		if err := decoder.Decode(&one); err != nil {
+			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
+		}
+		all = append(all, one)
+	}
+	return all, nil
 }
 
 // mainModules returns the folders of the main module, or of a workspace's. Outside a module there are none.

@@ -59,12 +59,3 @@ func (p paths) names(path string) ([]string, error) {
 	}
 	return []string{absolute, p.mirrored(path)}, err
 }
-
-// tempDir makes a folder, and returns a path that holds wherever the go command runs.
-func tempDir() (string, error) {
-	dir, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "racerepro")
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(dir)
-}

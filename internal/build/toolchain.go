@@ -34,6 +34,8 @@ type Toolchain struct {
 	env     []string
 	goflags goflags.List
 	cache   string
+	// caches holds what lendCaches adds to the environment.
+	caches []string
 }
 
 // Find asks the go command in dir about itself, and refuses a version without hooks.
@@ -44,7 +46,7 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 	}
 	t := &Toolchain{Dir: dir, command: command, env: env}
 	// GOFLAGS may hold flags of go env itself.
-	out, err := t.runWith(ctx, env, "env", "-json", "-changed=false", "-u=false", "-w=false", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOMODCACHE", "GOFLAGS")
+	out, err := t.runWith(ctx, env, "env", "-json", "-changed=false", "-u=false", "-w=false", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOMODCACHE", "GOCACHE", "GOFLAGS")
 	if err != nil {
 		return nil, err
 	}
@@ -63,15 +65,32 @@ func Find(ctx context.Context, dir string, env []string) (*Toolchain, error) {
 	if t.cache, err = files.CacheDir(); err != nil {
 		return nil, err
 	}
-	if t.ModCache != "" && files.Within(t.ModCache, t.Root) {
+	t.lendCaches(values["GOCACHE"])
+	if files.Within(t.ModCache, t.Root) {
 		err = t.relocate()
 	}
 	return t, err
 }
 
+// lendCaches gives the go command the folders that it has none for, as when HOME is unset.
+func (t *Toolchain) lendCaches(buildCache string) {
+	if buildCache == "" || buildCache == "off" {
+		t.caches = append(t.caches, "GOCACHE="+filepath.Join(t.cache, "go-build"))
+	}
+	if t.ModCache == "" {
+		path := filepath.Join(t.cache, "_gopath")
+		t.ModCache = filepath.Join(path, "pkg", "mod")
+		t.caches = append(t.caches, "GOPATH="+path)
+	}
+}
+
 func (t *Toolchain) relocate() error {
 	link := filepath.Join(t.cache, fmt.Sprintf("goroot-%.6x", sha256.Sum256([]byte(t.Root))))
-	if err := os.Symlink(t.Root, link); err != nil && !errors.Is(err, fs.ErrExist) {
+	err := os.Symlink(t.Root, link)
+	if target, _ := os.Readlink(link); err != nil && target != t.Root { // a copy of the cache may have a folder there
+		err = errors.Join(os.RemoveAll(link), os.Symlink(t.Root, link))
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("cannot link to the downloaded toolchain: %w", err)
 	}
 	t.Root, t.Relocated = link, true
@@ -83,11 +102,14 @@ func (t *Toolchain) relocate() error {
 // Source returns GOROOT/src as it appears in stack frames.
 func (t *Toolchain) Source() string { return filepath.ToSlash(filepath.Join(t.Root, "src")) }
 
-// ownEnv returns the environment of racerepro's own go commands.
-func (t *Toolchain) ownEnv() []string { return append(slices.Clone(t.env), blankGoFlags, "PWD="+t.Dir) }
+// ownEnv returns the environment of racerepro's own go commands. One that is killed leaves its work folder
+// behind, as do the linker and the C compiler, so they all work in scratch.
+func (t *Toolchain) ownEnv(scratch string) []string {
+	return slices.Concat(t.env, t.caches, []string{blankGoFlags, "PWD=" + t.Dir, "GOTMPDIR=" + scratch, "TMPDIR=" + scratch})
+}
 
-func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
-	return t.runWith(ctx, t.ownEnv(), args...)
+func (t *Toolchain) runIn(ctx context.Context, scratch string, args ...string) ([]byte, error) {
+	return t.runWith(ctx, t.ownEnv(scratch), args...)
 }
 
 // runWith returns the go command's standard output. Its error holds the command's own message.
@@ -96,6 +118,8 @@ func (t *Toolchain) runWith(ctx context.Context, env []string, args ...string) (
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = t.Dir, &stderr, time.Second
 	cmd.Env = append(slices.Clone(env), "PWD="+t.Dir)
+	// Unlike a kill, this lets it wait for the compilers that it has started. Windows has only the kill, after WaitDelay.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	out, err := cmd.Output()
 	switch {
 	case ctx.Err() != nil:

@@ -1,6 +1,9 @@
 package goflags
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // valued names the flags of go test that are no booleans, and so may have their value in the next word.
 var valued = []string{
@@ -11,6 +14,9 @@ var valued = []string{
 	"fuzztime", "list", "memprofile", "memprofilerate", "mutexprofile", "mutexprofilefraction", "outputdir", "parallel",
 	"run", "shuffle", "skip", "timeout", "trace",
 }
+
+// HasValue reports whether a flag of go test, spelled with "test." or not, is no boolean.
+func HasValue(name string) bool { return slices.Contains(valued, strings.TrimPrefix(name, "test.")) }
 
 // OfGoTest returns the flags among the arguments of a go command, if that is go test.
 func OfGoTest(args []string) (list List, isTest bool) {

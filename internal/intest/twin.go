@@ -18,6 +18,7 @@ import (
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/handover"
+	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/runtime/mem"
 )
@@ -53,7 +54,7 @@ type twin struct {
 	err    error
 }
 
-// target returns the hooked binary, with a scratch folder of its own.
+// target returns the hooked binary, with a scratch folder of its own, which the caller removes before ctx ends.
 func (c *call) target(ctx context.Context) (*target.Target, error) {
 	shared, err := c.sharedTarget(ctx)
 	if err != nil {
@@ -61,10 +62,12 @@ func (c *call) target(ctx context.Context) (*target.Target, error) {
 	}
 	t := *shared
 	t.Env, t.CoverDir = started.env, testFlag("gocoverdir")
+	t.SharesInputs = testFlag("testlogfile") != ""
 	if t.Scratch != "" {
 		t.Scratch, err = os.MkdirTemp(t.Scratch, "")
 	} else {
-		t.Scratch, err = target.NewScratch()
+		t.Scratch, err = proc.NewGuardedDir(ctx)
+		t.TempRoot = t.Scratch
 	}
 	return &t, err
 }

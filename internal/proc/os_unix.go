@@ -9,10 +9,13 @@ import (
 	"syscall"
 )
 
+// detach keeps Ctrl-C from the process.
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+
 // isolate gives the process a group of its own: Ctrl-C is then the search's to handle, and killing
 // the group takes the test's child processes too.
 func isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	detach(cmd)
 	dieWithParent(cmd.SysProcAttr)
 }
 

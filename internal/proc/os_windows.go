@@ -7,7 +7,9 @@ import (
 	"syscall"
 )
 
-func isolate(cmd *exec.Cmd) {
+func isolate(cmd *exec.Cmd) { detach(cmd) }
+
+func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 

@@ -3,11 +3,7 @@ package proc
 // Processes that run their tests by themselves, with no search to talk to.
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -55,14 +51,12 @@ func (p *Program) Whole(ctx context.Context, virtual bool, limit time.Duration) 
 		return PlainRun{}, err
 	}
 	if virtual {
-		var message bytes.Buffer
-		setup := wire.Setup{Whole: true, Roots: p.Setup.Roots, Epoch: NewEpoch(), Rules: abi.NewestRules}
-		path := filepath.Join(process.dir, "setup")
-		if err := errors.Join(wire.Send(wire.NewConn(nil, &message), &setup), os.WriteFile(path, message.Bytes(), 0o600)); err != nil {
+		variable, err := writeJob(process.dir, &wire.Setup{Whole: true, Roots: p.Setup.Roots, Epoch: NewEpoch(), Rules: abi.NewestRules})
+		if err != nil {
 			process.remove()
 			return PlainRun{}, err
 		}
-		process.cmd.Env = append(process.cmd.Env, wire.JobVariable+"="+path)
+		process.cmd.Env = append(process.cmd.Env, variable)
 	}
 	return p.finish(ctx, process, limit)
 }
@@ -85,7 +79,7 @@ func (p *Program) finish(ctx context.Context, process *process, limit time.Durat
 		process.dump()
 	}
 	state := process.cmd.ProcessState
-	run.Output, run.Passed = process.takeOutput(), state.Success()
+	run.Output, run.Passed = asides.ReplaceAllString(process.takeOutput(), ""), state.Success()
 	run.Refused = strings.Contains(run.Output, abi.Offline)
 	run.Died = !run.Passed && !run.TimedOut && !strings.Contains(run.Output, "--- FAIL: ")
 	if run.Died {
@@ -98,6 +92,8 @@ func (p *Program) finish(ctx context.Context, process *process, limit time.Durat
 }
 
 var (
+	// asides are what package testing prints for -shuffle and -cover. They say nothing of a failure.
+	asides  = regexp.MustCompile(`(?m)^(-test\.shuffle -?\d+|coverage: (\S+% of statements.*|\[no statements\]))\r?\n`)
 	started = regexp.MustCompile(`(?m)^=== RUN +(\S+)$`)
 	// A test's own output may leave a line unfinished before this one.
 	allPassed = regexp.MustCompile(`(?m)PASS\r?$`)

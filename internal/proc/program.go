@@ -26,10 +26,14 @@ type Program struct {
 	Setup       wire.Setup
 	// Source is GOROOT/src.
 	Source string
-	// Scratch is a folder for the processes' output and temporary files.
+	// Scratch is a folder for the processes' output.
 	Scratch string
-	// CoverDir, if set, receives the workers' coverage counters.
+	// TempRoot, if set, holds the processes' own temporary folders.
+	TempRoot string
+	// CoverDir, if set, receives their coverage counters.
 	CoverDir string
+	// SharesInputs makes what the workers read count for the cache of the go test that runs this process.
+	SharesInputs bool
 }
 
 func (p *Program) classifier() model.Classifier {
@@ -38,7 +42,8 @@ func (p *Program) classifier() model.Classifier {
 
 // process is one start of a program.
 type process struct {
-	cmd *exec.Cmd
+	program *Program
+	cmd     *exec.Cmd
 	// dir holds racerepro's files, and temp is the test's own temporary folder.
 	dir, temp string
 	output    *os.File
@@ -52,15 +57,17 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Runs that are abandoned half way cannot remove their temporary files.
-	temp, err := newTempDir()
-	if err != nil {
-		return nil, err
-	}
 	// A file, unlike a pipe, holds all that a run wrote by the time its reply arrives.
 	output, err := os.OpenFile(filepath.Join(dir, "output"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
+	}
+	temp, err := newTempDir(p.TempRoot)
+	if err != nil {
+		return nil, errors.Join(err, output.Close())
+	}
+	if p.CoverDir != "" {
+		args = append(args, "-test.gocoverdir="+dir)
 	}
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
@@ -70,7 +77,7 @@ func (p *Program) prepare(args, env []string) (*process, error) {
 		cmd.Env = append(cmd.Env, "GOTMPDIR="+temp)
 	}
 	isolate(cmd)
-	return &process{cmd: cmd, dir: dir, temp: temp, output: output, mark: mark, exited: make(chan struct{})}, nil
+	return &process{program: p, cmd: cmd, dir: dir, temp: temp, output: output, mark: mark, exited: make(chan struct{})}, nil
 }
 
 func (p *process) start() error {
@@ -89,15 +96,14 @@ func (p *process) start() error {
 
 // await reports whether the process ended within d.
 func (p *process) await(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
+	ctx, cancel := WithLimit(ctx, d)
+	defer cancel()
 	select {
 	case <-p.exited:
 		return true
-	case <-timer.C:
 	case <-ctx.Done():
+		return false
 	}
-	return false
 }
 
 // dump ends a stuck process in a way that makes it print its goroutines.
@@ -116,11 +122,18 @@ func (p *process) kill() {
 	}
 }
 
+// remove takes what is wanted from the folders of a process that has ended, and deletes them.
 func (p *process) remove() {
+	if p.program.CoverDir != "" {
+		deliverCoverage(p.dir, p.program.CoverDir)
+	}
+	if p.program.SharesInputs {
+		repeatInputs(p.dir)
+	}
 	// Whatever stays goes with the scratch folder.
 	_ = p.output.Close()
 	_ = os.RemoveAll(p.dir)
-	_ = os.RemoveAll(p.temp)
+	removeTempDir(p.temp)
 }
 
 // takeOutput returns the beginning and the end of what was written since the last call.
@@ -143,7 +156,7 @@ func (p *process) takeOutput() string {
 	return text
 }
 
-// List returns the ids of the tests, and the examples and fuzz tests, that p's arguments select.
+// List returns the ids of the tests and examples, and the fuzz tests, that p's arguments select.
 func (p Program) List(ctx context.Context, limit time.Duration) (tests, others []string, err error) {
 	p.Setup.Test = ""
 	w, err := p.Start(ctx, NewEpoch(), model.Premises{}, limit)

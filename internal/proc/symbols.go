@@ -18,6 +18,9 @@ import (
 // layouts holds a function for each binary, which reads it once.
 var layouts sync.Map
 
+// Forget drops what is known of a binary that will not run again.
+func Forget(binary string) { layouts.Delete(binary) }
+
 func (p *Program) layout() globals.Layout {
 	read, _ := layouts.LoadOrStore(p.Binary, sync.OnceValue(func() globals.Layout {
 		file, err := elf.Open(p.Binary)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,8 +65,8 @@ func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premise
 		return nil, err
 	}
 	process.cmd.Env = arrange(process.cmd.Env, premises)
-	if p.CoverDir != "" {
-		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.gocoverdir="+process.dir)
+	if p.SharesInputs {
+		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.testlogfile="+filepath.Join(process.dir, inputsLog))
 	}
 	theirJobs, jobs, err := os.Pipe()
 	if err != nil {
@@ -128,18 +127,18 @@ func (w *Worker) Do(ctx context.Context, job *wire.Job) (reply *wire.Reply, outp
 
 func exchange[Answer, Question wire.Message](ctx context.Context, w *Worker, question *Question, limit time.Duration) (*Answer, error) {
 	var hung atomic.Bool
-	watchdog := time.AfterFunc(limit, func() {
+	callOff := afterAwake(limit, func() {
 		hung.Store(true)
 		w.process.dump()
 	})
-	defer watchdog.Stop()
+	defer callOff()
 	defer context.AfterFunc(ctx, w.process.kill)()
 	var answer *Answer
 	err := wire.Send(w.conn, question)
 	if err == nil {
 		answer, err = wire.Receive[Answer](w.conn)
 	}
-	if err == nil && watchdog.Stop() {
+	if err == nil && callOff() {
 		w.output = w.process.takeOutput()
 		return answer, nil
 	}
@@ -182,9 +181,7 @@ func (d *Death) Finding() finding.Finding {
 func (w *Worker) Close() {
 	const patience = 5 * time.Second
 	_ = w.jobs.Close() // the end of the jobs is the signal
-	if w.process.await(context.Background(), patience) && w.program.CoverDir != "" {
-		w.deliverCoverage()
-	}
+	w.process.await(context.Background(), patience)
 	w.Kill()
 }
 
@@ -195,30 +192,22 @@ func (w *Worker) Kill() {
 	w.process.remove()
 }
 
-func (w *Worker) deliverCoverage() {
-	entries, _ := os.ReadDir(w.process.dir) // without counters, the report is merely lower
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "covcounters.") {
-			continue
-		}
-		content, err := os.ReadFile(filepath.Join(w.process.dir, entry.Name()))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(w.program.CoverDir, entry.Name()), content, 0o600)
-		}
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "racerepro: coverage of explored runs is lost:", err)
-		}
-	}
-}
-
 // Alone returns the environment in which p carries out one job with no search to talk to, for a debugger.
 func (p *Program) Alone(epoch int64, job *wire.Job) ([]string, error) {
-	var messages bytes.Buffer
-	conn, setup := wire.NewConn(nil, &messages), p.Setup
+	setup := p.Setup
 	setup.Epoch, setup.Rules = epoch, job.Schedule.Revision()
-	path := filepath.Join(p.Scratch, "job")
-	if err := errors.Join(wire.Send(conn, &setup), wire.Send(conn, job), os.WriteFile(path, messages.Bytes(), 0o600)); err != nil {
-		return nil, err
+	variable, err := writeJob(p.Scratch, &setup, job)
+	return append(arrange(p.Env, job.Schedule.Premises), "PWD="+p.Dir, "GORACE="+raceOptions, variable), err
+}
+
+// writeJob stores in dir what a search would send, and returns the entry of the environment that leads to it.
+func writeJob(dir string, setup *wire.Setup, jobs ...*wire.Job) (string, error) {
+	var messages bytes.Buffer
+	conn := wire.NewConn(nil, &messages)
+	err := wire.Send(conn, setup)
+	for _, job := range jobs {
+		err = errors.Join(err, wire.Send(conn, job))
 	}
-	return append(arrange(p.Env, job.Schedule.Premises), "PWD="+p.Dir, "GORACE="+raceOptions, wire.JobVariable+"="+path), nil
+	path := filepath.Join(dir, "job")
+	return wire.JobVariable + "=" + path, errors.Join(err, os.WriteFile(path, messages.Bytes(), 0o600))
 }

@@ -4,9 +4,11 @@ package target
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +27,8 @@ type Target struct {
 	Source, ModCache string
 	Race, Mem        bool
 	Tags             string
+	// Flags are the other build flags that can change what the binary does.
+	Flags []string
 	// Uninstrumented lists what -mem had to leave alone.
 	Uninstrumented []string
 
@@ -34,22 +38,19 @@ type Target struct {
 	Deadline          time.Duration
 	Scratch, CoverDir string
 	Env               []string `json:"-"`
+	// TempRoot and SharesInputs are those of proc.Program.
+	TempRoot     string `json:"-"`
+	SharesInputs bool   `json:"-"`
 }
 
-// NewScratch makes a folder for binaries and their output, where go test would.
-func NewScratch() (string, error) {
-	dir, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "racerepro")
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(dir)
-}
+// NewScratch makes a folder for binaries and their output.
+func NewScratch() (string, error) { return build.NewScratch() }
 
 // New describes a binary that t has built, or could have.
 func New(t *build.Toolchain, o build.Options, p build.Package, binary, scratch string) *Target {
 	return &Target{
 		Package: p, Binary: binary, Source: t.Source(), ModCache: t.ModCache,
-		Race: o.Race, Mem: o.Mem, Tags: o.Tags, Scratch: scratch, Env: t.TestEnv(),
+		Race: o.Race, Mem: o.Mem, Tags: o.Tags, Flags: o.Altering(), Scratch: scratch, CoverDir: o.CoverDir(p.ImportPath), Env: t.TestEnv(),
 	}
 }
 
@@ -65,12 +66,20 @@ func Build(ctx context.Context, t *build.Toolchain, o build.Options, p build.Pac
 }
 
 // Remove deletes a binary made by Build.
-func (t *Target) Remove() { _ = os.RemoveAll(filepath.Dir(t.Binary)) } // or it goes with the scratch folder
+func (t *Target) Remove() {
+	proc.Forget(t.Binary)
+	_ = os.RemoveAll(filepath.Dir(t.Binary)) // or it goes with the scratch folder
+}
 
 // Selection holds the flags of go test that say what runs, and how.
 type Selection struct {
 	Run, Skip      string
 	Short, Verbose bool
+	// MostParallel is -parallel, or 0.
+	MostParallel int
+	// Shuffle is the seed of -shuffle, or "". It orders the list of the tests, and a run of them all, which Count repeats.
+	Shuffle string
+	Count   int
 	recording.Network
 }
 
@@ -109,13 +118,20 @@ func (t *Target) program(s Selection) *proc.Program {
 	if s.Verbose {
 		args = append(args, "-test.v")
 	}
+	if s.MostParallel > 0 {
+		args = append(args, "-test.parallel="+strconv.Itoa(s.MostParallel))
+	}
+	if s.Shuffle != "" {
+		args = append(args, "-test.shuffle="+s.Shuffle)
+	}
 	return &proc.Program{
 		Binary: t.Binary, Dir: t.Dir, Args: append(args, t.Args...), Env: withNetwork(t.Env, s.Network),
 		Setup: wire.Setup{Roots: t.Roots}, Source: t.Source, Scratch: t.Scratch, CoverDir: t.CoverDir,
+		TempRoot: t.TempRoot, SharesInputs: t.SharesInputs,
 	}
 }
 
-// List returns the selected tests, by their ids, and the selected examples and fuzz tests.
+// List returns the selected tests and examples, by their ids, and the selected fuzz tests.
 func (t *Target) List(ctx context.Context, s Selection, limit time.Duration) (tests, others []string, err error) {
 	return t.program(s).List(ctx, limit)
 }
@@ -136,9 +152,24 @@ func (t *Target) ListPlainly(ctx context.Context, s Selection, limit time.Durati
 	return names, run, nil
 }
 
+// Matching returns what go test -list prints for a pattern. If the run fails, that is the error.
+func (t *Target) Matching(ctx context.Context, pattern string, s Selection, limit time.Duration) (string, error) {
+	p := t.program(s)
+	p.Args = slices.Insert(p.Args, 0, "-test.list="+pattern)
+	run, err := p.Whole(ctx, false, limit)
+	if err == nil && !run.Passed {
+		err = fmt.Errorf("%s does not get as far as its tests:\n%s", t.ImportPath, run.Output)
+	}
+	return run.Output, err
+}
+
 // RunWhole runs the selection once, as go test does. In virtual time, it is controlled by the default policy.
 func (t *Target) RunWhole(ctx context.Context, s Selection, virtual bool, limit time.Duration) (proc.PlainRun, error) {
-	return t.program(s).Whole(ctx, virtual, limit)
+	p := t.program(s)
+	if s.Count > 1 {
+		p.Args = slices.Insert(p.Args, 0, "-test.count="+strconv.Itoa(s.Count))
+	}
+	return p.Whole(ctx, virtual, limit)
 }
 
 // Sources reads the package's source for reports.
