@@ -74,7 +74,13 @@ func selectionFlags(flags *flag.FlagSet, s *target.Selection) {
 	flags.Func("run", "only the tests that match `PATTERN`, as in go test", checked(&s.Run, target.CheckPattern))
 	flags.Func("skip", "not the tests that match `PATTERN`", checked(&s.Skip, target.CheckPattern))
 	flags.BoolVar(&s.Short, "short", false, "make testing.Short report true")
-	flags.BoolVar(&s.Verbose, "v", false, "list every test, with its logs")
+	flags.BoolFunc("v", "list every test, with its logs", func(text string) (err error) {
+		if s.Verbose, err = strconv.ParseBool(ownSpelling("v", text)); err != nil {
+			return errors.New("want true or false")
+		}
+		return nil
+	})
+	declare(flags, "parallel", pipeline.Positive(&s.MostParallel))
 	flags.BoolFunc("split", "let a TCP read return part of what was written, as on a real network", onLinux(&s.Split))
 	flags.BoolFunc("offline", "send nothing to another host or a name server; a test that tries is inconclusive", onLinux(&s.Offline))
 }
@@ -93,6 +99,7 @@ func onLinux(value *bool) func(string) error {
 
 func buildFlags(flags *flag.FlagSet, o *build.Options) {
 	o.Instrument = load.Instrument
+	passedOnFlags(flags, o)
 	flags.BoolVar(&o.Race, "race", false, "build with the race detector")
 	flags.BoolVar(&o.Mem, "mem", false, "also preempt at plain accesses to shared memory in the main module")
 	flags.Func("tags", "a comma-separated `LIST` of build tags", checked(&o.Tags, func(tags string) error {
@@ -117,6 +124,7 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	selectionFlags(flags, &o.Selection)
 	buildFlags(flags, &o.Build)
 	timeoutFlag(flags, &o.Overrides)
+	orderFlags(flags, o)
 	flags.Func("runs", "make at most `N` runs of each test (default 1000); given alone, it lifts -time", o.SetRuns)
 	flags.Func("time", "spend at most `D` on each test (default 10s); given alone, it lifts -runs", o.SetTime)
 	flags.Func("shrink", "spend up to `D` on shrinking each finding (default: a fixed number of attempts)", o.SetShrink)
@@ -142,6 +150,9 @@ func complete(o *suite.Options, c *console, in invocation) {
 	}
 	if o.Seed != nil {
 		o.DefaultSeed = *o.Seed
+	}
+	if o.Shuffle == shuffleAnyhow {
+		o.Shuffle = strconv.FormatInt(int64(o.DefaultSeed), 10)
 	}
 	o.Dir, o.Args, o.Output.From, o.Status = in.dir, in.args, in.dir, c.status
 	o.Output.Entered, c.Verbose = in.entered, o.Verbose

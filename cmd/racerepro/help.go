@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -71,10 +72,16 @@ func printHelp(w io.Writer, c command) {
 	flags, heading := newFlagSet(), "\nFlags, before or after the arguments:\n"
 	c.setup(flags)
 	flags.VisitAll(func(f *flag.Flag) {
+		if f.Usage == "" {
+			return
+		}
 		value, usage := flag.UnquoteUsage(f)
 		fmt.Fprintf(&text, "%s  -%s %s\t%s\n", heading, f.Name, value, usage)
 		heading = ""
 	})
+	if slices.Contains(takeGoFlags, c.name) {
+		text.WriteString("\nThe other flags of go test and go build, such as -parallel and -ldflags, mean what they do there,\nor are refused with a reason.\n")
+	}
 	printColumns(w, text.String())
 }
 

@@ -21,25 +21,18 @@ import (
 // judgedAsGoTest names the commands that inherit.
 var judgedAsGoTest = []string{"test", "verify"}
 
-// inherited leaves out -json and -p, which mean something else here.
-var inherited = []string{"race", "run", "short", "skip", "tags", "timeout", "v"}
+// inherited leaves out -json and -p, which mean something else here, and -cover, which would overwrite a profile.
+var inherited = []string{"count", "failfast", "parallel", "race", "run", "short", "shuffle", "skip", "tags", "timeout", "v"}
 
-// unfollowed holds the flags that change what go test runs or how, and that racerepro has no use for,
-// each with the values that change nothing.
-var unfollowed = []struct {
-	name     string
-	harmless []string
-}{
-	{"bench", []string{""}}, {"count", []string{"1"}}, {"cpu", []string{""}}, {"exec", []string{""}}, {"failfast", []string{"false", "0"}},
-	{"fuzz", []string{""}}, {"list", []string{""}}, {"parallel", nil}, {"shuffle", []string{"off"}},
-}
+// unfollowed names the flags that change what go test runs or how. Where they count for nothing, a note says so.
+var unfollowed = []string{"bench", "cpu", "exec", "failfast", "fuzz", "list"}
 
 func inheritGoFlags(ctx context.Context, c *console, flags *flag.FlagSet, dir string) error {
 	given, err := build.GoFlags(ctx, dir, os.Environ())
 	if err != nil {
 		return err
 	}
-	if words := ignored(given).Words(); len(words) > 0 {
+	if words := ignored(flags, given).Words(); len(words) > 0 {
 		// Standard output may be for JSON or Markdown alone.
 		_, _ = fmt.Fprintf(c.writer(os.Stderr), "note: racerepro does not follow %s in GOFLAGS\n", strings.Join(words, " "))
 	}
@@ -50,7 +43,7 @@ func inherit(flags *flag.FlagSet, given goflags.List) error {
 	flags.Visit(func(typed *flag.Flag) { given = given.Without(typed.Name) })
 	for _, name := range inherited {
 		value, ok := given.Last(name)
-		if !ok {
+		if !ok || !inherits(flags, name) {
 			continue
 		}
 		if err := flags.Set(name, ownSpelling(name, value)); err != nil {
@@ -73,12 +66,19 @@ func ownSpelling(name, value string) string {
 	return value
 }
 
-func ignored(given goflags.List) goflags.List {
+func ignored(flags *flag.FlagSet, given goflags.List) goflags.List {
 	var list goflags.List
-	for _, f := range unfollowed {
-		if value, ok := given.Last(f.name); ok && !slices.Contains(f.harmless, value) {
-			list = append(list, goflags.Flag{Name: f.name, Value: value})
+	for _, name := range unfollowed {
+		value, _ := given.Last(name)
+		idle := refusal{name: name, harmless: harmlessValues[name]}
+		if idle.objects(value) && !inherits(flags, name) {
+			list = append(list, goflags.Flag{Name: name, Value: value})
 		}
 	}
 	return list
+}
+
+func inherits(flags *flag.FlagSet, name string) bool {
+	_, refuses := flags.Lookup(name).Value.(*refusal)
+	return slices.Contains(inherited, name) && !refuses
 }

@@ -96,13 +96,19 @@ func dispatch(ctx context.Context, c *console, args []string) (int, error) {
 	}
 	flags := newFlagSet()
 	act := cmd.setup(flags)
+	if slices.Contains(takeGoFlags, cmd.name) {
+		completeGoFlags(flags)
+	}
 	in, err := parse(flags, args)
 	in.entered = entered
 	if errors.Is(err, flag.ErrHelp) {
 		printHelp(os.Stdout, cmd)
 		return exitClean, nil
 	} else if err != nil {
-		return 0, fmt.Errorf("%w (see racerepro help %s)", err, cmd.name)
+		return 0, explainUsage(err, cmd.name)
+	}
+	if err := refused(flags); err != nil {
+		return 0, err
 	}
 	if in.dir, err = os.Getwd(); err != nil {
 		return 0, err
@@ -113,4 +119,12 @@ func dispatch(ctx context.Context, c *console, args []string) (int, error) {
 		}
 	}
 	return act(ctx, c, in)
+}
+
+func explainUsage(err error, command string) error {
+	// go test would pass such a flag on to the tests.
+	if slices.Contains(takeGoFlags, command) && strings.HasPrefix(err.Error(), "flag provided but not defined") {
+		return fmt.Errorf("%w (see racerepro help %s; your tests' own flags go after -args)", err, command)
+	}
+	return fmt.Errorf("%w (see racerepro help %s)", err, command)
 }

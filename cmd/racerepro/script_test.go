@@ -51,6 +51,8 @@ func scriptParams(t *testing.T) testscript.Params {
 			switch name {
 			case "cgo":
 				return testenv.Cgo(), nil
+			case "thorough":
+				return os.Getenv("RACEREPRO_TEST_THOROUGH") != "", nil
 			case "namespaces":
 				return exec.Command("unshare", "-rnm", "ip", "link", "set", "lo", "up").Run() == nil, nil
 			}
