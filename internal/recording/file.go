@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unicode/utf16"
 
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -57,7 +56,7 @@ func load(path string) (*Recording, error) {
 
 // Parse reads a recording, whatever an editor has done to its layout, line ends or encoding.
 func Parse(content []byte) (*Recording, error) {
-	content = toUTF8(content)
+	content = files.UTF8(content)
 	var header struct{ Format *json.Number }
 	if err := json.Unmarshal(content, &header); err != nil {
 		return nil, describeJSONError(err, content)
@@ -75,23 +74,6 @@ func Parse(content []byte) (*Recording, error) {
 		return nil, describeJSONError(err, content)
 	}
 	return r, r.validate()
-}
-
-// toUTF8 goes by the byte order mark, which Windows tools add.
-func toUTF8(content []byte) []byte {
-	little, big := bytes.HasPrefix(content, []byte{0xff, 0xfe}), bytes.HasPrefix(content, []byte{0xfe, 0xff})
-	if !little && !big {
-		return bytes.TrimPrefix(content, []byte("\ufeff"))
-	}
-	var units []uint16
-	for i := 2; i+1 < len(content); i += 2 {
-		if little {
-			units = append(units, uint16(content[i+1])<<8|uint16(content[i]))
-		} else {
-			units = append(units, uint16(content[i])<<8|uint16(content[i+1]))
-		}
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 func describeJSONError(err error, content []byte) error {

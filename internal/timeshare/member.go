@@ -1,0 +1,123 @@
+package timeshare
+
+import (
+	"context"
+	"time"
+)
+
+// Member is one search among those that share a pool. Its methods are for its own goroutine.
+type Member struct {
+	group *Group
+	// round counts the turns that it has had, and need is what it has asked of the next.
+	round int
+	need  Need
+	turn  Turn
+	// called starts a turn, and says whether that has the time which was asked for.
+	called chan bool
+	// lookBy is when the first looks of those who joined with it should be over, and reserve how much
+	// of that time is kept for its own.
+	lookBy  time.Time
+	reserve time.Duration
+	// children counts the members that it has forked and waits for.
+	parent   *Member
+	children int
+}
+
+// Need is what a member asks of its next turn.
+type Need struct {
+	Priority Priority
+	// Least is the shortest turn that is of any use.
+	Least time.Duration
+}
+
+// Priority says what a turn is for.
+type Priority int
+
+// The priorities.
+const (
+	// Minor is for a test with choices, but no goroutines that share anything. It gets a small share.
+	Minor Priority = iota - 1
+	Usual
+	// Urgent is for what a verdict waits on: a first run, a saved recording, or confirming a finding.
+	Urgent
+)
+
+// Turn is a span in which a member works. In a pool with no limit, both times are zero.
+type Turn struct {
+	// Ends is when to start nothing new, and Latest when to give up what is urgent.
+	Ends, Latest time.Time
+	// First says that other members may not have had a turn yet.
+	First bool
+}
+
+// Over reports whether it is time to stop.
+func (t Turn) Over() bool { return !t.Ends.IsZero() && !time.Now().Before(t.Ends) }
+
+// Turn returns the current turn. A nil member shares with nobody, and its turn has no end.
+func (m *Member) Turn() Turn {
+	if m == nil {
+		return Turn{}
+	}
+	return m.turn
+}
+
+// Wait ends the member's turn, and returns at the start of its next. If it reports false, the time is up,
+// and that turn is only for finishing.
+func (m *Member) Wait(need Need) bool {
+	if m.Turn().Ends.IsZero() {
+		return true
+	}
+	m.yield(func() {
+		m.round++
+		m.need = need
+		m.group.waiting = append(m.group.waiting, m)
+	})
+	return m.begin()
+}
+
+// Fork adds a member for each piece of work, and returns once they have all returned.
+func (m *Member) Fork(work ...Work) {
+	if len(work) == 0 {
+		return
+	}
+	m.yield(func() {
+		m.children = len(work)
+		m.group.planLooks(m.group.join(work, m))
+	})
+	m.begin()
+}
+
+// leave lets a parent go on if this was its last child.
+func (m *Member) leave() {
+	parent := m.parent
+	if parent == nil {
+		return
+	}
+	parent.children--
+	if parent.children == 0 {
+		parent.round, parent.need = m.round, Need{Priority: Urgent}
+		m.group.waiting = append(m.group.waiting, parent)
+	}
+}
+
+func (m *Member) begin() bool {
+	granted := <-m.called
+	if slots := m.group.pool.slots; slots != nil {
+		_ = slots.Acquire(context.Background()) // only a context can make it fail
+	}
+	return granted
+}
+
+// yield ends the turn. It calls update under the pool's lock, before the next member is picked.
+func (m *Member) yield(update func()) {
+	p := m.group.pool
+	if p.slots != nil {
+		p.slots.Release()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	update()
+	m.group.busy = false
+	p.running--
+	p.dispatch()
+}
