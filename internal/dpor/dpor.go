@@ -75,8 +75,11 @@ func (e *Explorer) Next() (model.Schedule, bool) {
 	return s, true
 }
 
-// Learn takes in the log of the run that Next last returned.
-func (e *Explorer) Learn(log *model.GuideLog) error {
+// ErrStopped says that the analysis of a run was given up, after which the search cannot go on.
+var ErrStopped = errors.New("the analysis was stopped")
+
+// Learn takes in the log of the run that Next last returned. It keeps asking goOn, since it may take long.
+func (e *Explorer) Learn(log *model.GuideLog, goOn func() bool) error {
 	known := len(e.path)
 	if log.Lost || len(log.Decisions) < known {
 		return ErrLost
@@ -93,10 +96,13 @@ func (e *Explorer) Learn(log *model.GuideLog) error {
 			}
 			continue
 		}
+		if i%askEvery == askEvery-1 && !goOn() {
+			return ErrStopped
+		}
 		e.path = append(e.path, e.newNode(d))
 	}
-	if !e.Unreduced {
-		reverseRaces(e.path, log, fresh)
+	if !e.Unreduced && !reverseRaces(e.path, log, fresh, goOn) {
+		return ErrStopped
 	}
 	if log.Cut {
 		return ErrCut

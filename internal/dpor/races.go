@@ -44,14 +44,27 @@ type history struct {
 	uses     map[uint64][]use
 	acquired map[uint64]*event
 	barrier  *event // the latest step that conflicts with everything
+	// work counts the steps and races dealt with, and stopped says that goOn has said no.
+	goOn    func() bool
+	work    int
+	stopped bool
+}
+
+// askEvery is how much work passes between calls of goOn. Most runs need less, and are never given up.
+const askEvery = 64
+
+func (h *history) proceeds() bool {
+	h.work++
+	h.stopped = h.stopped || h.work%askEvery == 0 && !h.goOn()
+	return !h.stopped
 }
 
 // reverseRaces makes sure that each pair of conflicting, otherwise unordered steps is also tried the
 // other way round. Pairs that end before the decision numbered fresh were seen in an earlier run.
-func reverseRaces(path []*node, log *model.GuideLog, fresh int) {
-	h := history{path: path, threads: map[int]clock{}, latest: map[int]*event{}, uses: map[uint64][]use{}, acquired: map[uint64]*event{}}
+func reverseRaces(path []*node, log *model.GuideLog, fresh int, goOn func() bool) (complete bool) {
+	h := history{path: path, goOn: goOn, threads: map[int]clock{}, latest: map[int]*event{}, uses: map[uint64][]use{}, acquired: map[uint64]*event{}}
 	for i := range log.Decisions {
-		if d := &log.Decisions[i]; d.Alternatives == 0 {
+		if d := &log.Decisions[i]; d.Alternatives == 0 && h.proceeds() {
 			h.add(i, d, i >= fresh)
 		}
 	}
@@ -59,6 +72,7 @@ func reverseRaces(path []*node, log *model.GuideLog, fresh int) {
 		d := &log.Pending[i]
 		h.raceForMutex(&event{index: len(path), thread: d.Pick + 1, clock: h.threads[d.Pick+1]}, d)
 	}
+	return !h.stopped
 }
 
 func (h *history) add(index int, d *model.Decision, fresh bool) {
@@ -146,6 +160,9 @@ func (h *history) note(e *event, a model.Access) {
 // reverse sees to it that some run takes second before first. It looks at the steps since first
 // that do not depend on it, followed by second, for those that could be the first of them.
 func (h *history) reverse(first, second *event) {
+	if !h.proceeds() {
+		return
+	}
 	n := h.path[first.index]
 	start, _ := slices.BinarySearchFunc(h.events, first.index+1, func(e *event, index int) int { return e.index - index })
 	var leaders []*event // the first step of each goroutine

@@ -48,16 +48,22 @@ type Answer struct {
 	Output string
 }
 
-// Do carries out a job. A new worker starts at epoch, or now if that is 0.
-func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, error) {
+// Ready sees to it that the lane has a worker for a job. A new one starts at epoch, or now if that is 0.
+func (l *Lane) Ready(ctx context.Context, job *wire.Job, epoch int64) error {
 	if !l.premises.Equal(&job.Schedule.Premises) {
 		l.Close()
 		l.premises = job.Schedule.Premises
 	}
-	if l.worker == nil {
-		if err := l.start(ctx, epoch); err != nil {
-			return Answer{}, err
-		}
+	if l.worker != nil {
+		return nil
+	}
+	return l.start(ctx, epoch)
+}
+
+// Do carries out a job, after Ready.
+func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, error) {
+	if err := l.Ready(ctx, job, epoch); err != nil {
+		return Answer{}, err
 	}
 	reply, output, err := l.worker.Do(ctx, job)
 	if err != nil {

@@ -3,8 +3,6 @@ package search
 // Counting runs, and passing on what they show.
 
 import (
-	"time"
-
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
@@ -19,9 +17,14 @@ func (s *search) account(seen *Sighting, steps int64) error {
 	s.count(1, steps)
 	s.noteSkip(seen.Skipped)
 	seen.Status = s.status()
-	began := time.Now()
+	seen.Allow = s.allowance
+	before := s.budget.elapsed()
 	enough, err := s.listener.Hear(seen)
-	s.budget.excused += time.Since(began)
+	if took := s.budget.elapsed() - before; s.config.Shrink > 0 { // the user has given that time besides
+		s.budget.excused += took
+	} else {
+		s.budget.triaged += took
+	}
 	s.done = enough
 	if err != nil || s.done {
 		return err

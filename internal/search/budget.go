@@ -1,6 +1,10 @@
 package search
 
-import "time"
+import (
+	"time"
+
+	"github.com/racerepro/racerepro/internal/timeshare"
+)
 
 // budget says how long a search may go on.
 type budget struct {
@@ -10,24 +14,26 @@ type budget struct {
 	// defaulted says that the user gave neither.
 	defaulted bool
 	timeout   time.Duration
+	minRuns   int
+	share     *timeshare.Member
 
 	began time.Time
-	// excused is the time spent on findings, which does not count.
+	// excused is the time that does not count: waiting for a turn, or for a run that may be endless.
 	excused time.Duration
+	// triaged is the time spent on findings.
+	triaged time.Duration
 	// slowest is the longest that a single run has taken, and pace how long one takes of late.
 	slowest, pace time.Duration
-	// mostSteps is the most that a single run has taken, and cutShort counts those that did not finish.
-	mostSteps, cutShort int
+	// mostSteps is the most that a single run has taken.
+	mostSteps int
+	// cutShort says that one did not finish.
+	cutShort bool
 }
 
 func newBudget(c *Config) budget {
-	b := budget{runs: c.Runs, time: c.Time, timeout: c.RunTimeout(), began: time.Now()}
-	if b.runs == 0 && b.time == 0 {
-		b.runs, b.time, b.defaulted = DefaultRuns, DefaultTime, true
-		if c.Thorough {
-			b.runs *= 10
-		}
-	}
+	b := budget{defaulted: c.defaulted(), timeout: c.RunTimeout(), minRuns: c.MinRuns, share: c.Share}
+	b.runs, b.time = c.Limits()
+	b.began = time.Now().Add(-min(c.Spent, b.time/2)) // a search that starts again needs some time of its own
 	return b
 }
 
@@ -35,12 +41,20 @@ func (b *budget) elapsed() time.Duration { return time.Since(b.began) - b.excuse
 
 func (b *budget) outOfTime() bool { return b.time > 0 && b.elapsed() >= b.time }
 
+// shared reports whether the search has only turns of a limited span.
+func (b *budget) shared() bool { return !b.share.Turn().Ends.IsZero() }
+
 // outOfRuns reports whether the run with this number, from 0, is one too many.
 func (b *budget) outOfRuns(number int) bool { return b.runs > 0 && number >= b.runs }
 
-// allows reports whether to make the run with this number. There is always time for the first.
+// wants reports whether the search's own limits allow the run with this number. There is always time for the first.
+func (b *budget) wants(number int) bool {
+	return !b.outOfRuns(number) && (number < max(b.minRuns, 1) || !b.outOfTime())
+}
+
+// allows adds that the run may start in this turn.
 func (b *budget) allows(number int) bool {
-	return !b.outOfRuns(number) && (number == 0 || !b.outOfTime())
+	return b.wants(number) && (number == 0 || !b.share.Turn().Over())
 }
 
 // measured notes a single run that finished.
@@ -52,7 +66,7 @@ func (b *budget) measured(took time.Duration, steps int) {
 
 // wasted notes a single run that did not. It must not use up the time of those that would.
 func (b *budget) wasted(took time.Duration) {
-	b.cutShort++
+	b.cutShort = true
 	if !b.anyFinished() {
 		b.excused += took
 	}
@@ -70,17 +84,21 @@ func Patience(slowest, pause time.Duration) time.Duration {
 // runLimit bounds the next run. The first must fit in the budget. If it does not finish, the next few
 // are only to see whether the test is quick under another schedule.
 func (b *budget) runLimit() time.Duration {
-	const pause, brief = 2 * time.Second, time.Second
+	const pause = 2 * time.Second
 	switch {
 	case b.anyFinished():
 		return min(b.timeout, Patience(b.slowest, pause))
-	case b.cutShort > 0:
-		return min(b.timeout, brief)
+	case b.shared():
+		return min(b.timeout, max(time.Until(b.share.Turn().Latest), time.Millisecond))
+	case b.cutShort:
+		return min(b.timeout, briefRun)
 	case b.time == 0:
 		return b.timeout
 	}
-	return min(b.timeout, max(b.time, brief))
+	return min(b.timeout, max(b.time, briefRun))
 }
+
+const briefRun = time.Second
 
 // longestRun is how long to wait before a run counts as endless.
 func (b *budget) longestRun() time.Duration {
@@ -96,7 +114,10 @@ func (b *budget) endlessSteps() int {
 
 // remaining estimates how long one shard's runs will take, from the one numbered next.
 func (b *budget) remaining(next, shards int) time.Duration {
-	if b.runs == 0 {
+	switch {
+	case b.runs == 0 && b.shared():
+		return time.Until(b.share.Turn().Ends)
+	case b.runs == 0:
 		return b.time - b.elapsed()
 	}
 	const mostCounted = 1 << 24 // more could overflow

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // The defaults of the command line and of package sched.
@@ -17,9 +18,17 @@ const (
 
 // Config describes a search.
 type Config struct {
-	// Runs and Time are the budget. A zero lifts that limit; if both are zero, the defaults apply.
+	// Runs and Time are the budget. A zero lifts that limit; if there is no limit at all, the defaults apply.
 	Runs int
 	Time time.Duration
+	// MinRuns are made even once Time is up.
+	MinRuns int
+	// Share, if set, is a further limit: the search works only during its turns.
+	Share *timeshare.Member
+	// Spent is the part of Time that a search has used which had to start again.
+	Spent time.Duration
+	// Survey, if set, is the test's full name. The search may then end early, with Subtests or a Blocker.
+	Survey string
 	// Thorough makes the default number of runs ten times as large.
 	Thorough bool
 	Seed     uint64
@@ -46,3 +55,16 @@ type Config struct {
 
 // RunTimeout returns Timeout, or its default.
 func (c *Config) RunTimeout() time.Duration { return cmp.Or(c.Timeout, DefaultTimeout) }
+
+// Limits returns Runs and Time, or their defaults.
+func (c *Config) Limits() (runs int, limit time.Duration) {
+	if !c.defaulted() {
+		return c.Runs, c.Time
+	}
+	if c.Thorough {
+		return max(10*DefaultRuns, c.MinRuns), DefaultTime
+	}
+	return max(DefaultRuns, c.MinRuns), DefaultTime
+}
+
+func (c *Config) defaulted() bool { return c.Runs == 0 && c.Time == 0 && c.Share == nil }

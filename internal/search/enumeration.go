@@ -10,6 +10,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // enumeration is the source of every schedule that can make a difference.
@@ -50,8 +51,8 @@ func (e *enumeration) Next() (trial, bool) {
 		r.Exhaustive = r.Uncovered == ""
 		return trial{}, false
 	}
-	if !e.budget.allows(r.Runs) {
-		r.OutOfBudget, r.Uncovered = true, "the budget ran out before every schedule was covered"
+	if !e.allows(r.Runs) {
+		e.runOut()
 		return trial{}, false
 	}
 	schedule.Seed, schedule.Stall = e.usual.Seed, int64(e.config.Stall)
@@ -75,7 +76,11 @@ func (e *enumeration) Learn(run *runner.Run) error {
 	if run.Unfinished.Text != "" {
 		e.missed("not every schedule was covered: a run did not finish in time")
 	}
-	err := e.explorer.Learn(&run.Log)
+	err := e.explorer.Learn(&run.Log, func() bool { return e.ctx.Err() == nil && e.mayGoOn() })
+	if errors.Is(err, dpor.ErrStopped) {
+		e.runOut()
+		return e.ctx.Err()
+	}
 	if errors.Is(err, dpor.ErrLost) && run.Inexact.Text == "" && e.runner.Isolated() == "" {
 		return e.runner.Isolate("a run differed from an earlier one in its process")
 	}
@@ -85,11 +90,25 @@ func (e *enumeration) Learn(run *runner.Run) error {
 	return nil
 }
 
+// mayGoOn is asked while a run is analysed, which for thousands of goroutines takes far longer than the run.
+func (e *enumeration) mayGoOn() bool {
+	if e.budget.outOfTime() && e.result.Runs >= e.config.MinRuns {
+		return false
+	}
+	return !e.config.Share.Turn().Over() || e.await(timeshare.Usual, 0)
+}
+
+func (e *enumeration) runOut() {
+	e.done, e.result.OutOfBudget, e.result.Uncovered = true, true, "the budget ran out before every schedule was covered"
+}
+
 // compareEnding withdraws the claim if runs differ in their warnings. A janitor that every run leaves does not.
 func (e *enumeration) compareEnding(run *runner.Run) {
 	ending := map[string]bool{}
 	for _, f := range run.Findings {
-		ending[fmt.Sprint(f.Key(), f.Line)] = true
+		if !f.Follows {
+			ending[fmt.Sprint(f.Key(), f.Line)] = true
+		}
 	}
 	if e.ending == nil {
 		e.ending = ending

@@ -39,8 +39,12 @@ func bursts(number int) (latest, next int) {
 }
 
 func (f *fresh) needed() bool {
-	affordable := f.budget.time == 0 || f.spent < f.budget.time/burstTimeDivisor
-	return f.keepsState && f.runner.Isolated() == "" && f.offersChoice() && affordable
+	limit := f.budget.time
+	if f.budget.shared() { // how much it will get in all is unknown
+		limit = f.budget.elapsed() + time.Until(f.config.Share.Turn().Ends)
+	}
+	affordable := limit == 0 || f.spent < limit/burstTimeDivisor
+	return f.keepsState && f.runner.Isolated() == "" && f.result.Series.Profile.OffersChoice() && affordable
 }
 
 // sharedUntil returns the number of the next run after this one that may need a fresh process.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -17,7 +18,8 @@ type learning struct {
 }
 
 func (l *learning) Next() (trial, bool) {
-	if l.number == strategy.LearningRuns || !l.budget.allows(l.number) {
+	l.result.Sequential = l.number > 0 && l.result.Runs > 0 && l.hasOneSchedule(&l.result.Series.Profile)
+	if l.number == strategy.LearningRuns || l.result.Sequential || !l.allows(l.number) {
 		return trial{}, false
 	}
 	own, schedule := l.owns(l.number), l.result.Schedule(l.number)
@@ -32,6 +34,10 @@ func (l *learning) Next() (trial, bool) {
 
 func (l *learning) Learn(run *runner.Run) error {
 	own := l.owns(l.number)
+	if own && l.number == 0 {
+		l.noteBlocker(run)
+	}
+	l.done = l.done || len(l.result.Subtests) > 0
 	l.number++
 	// A run that never ends would teach that a healthy one may go any length without progress.
 	endless := run.Unfinished.Text != "" || !run.Returned && slices.ContainsFunc(run.Findings, func(f finding.Finding) bool {
@@ -47,4 +53,11 @@ func (l *learning) Learn(run *runner.Run) error {
 		l.runner.Main().Close()
 	}
 	return l.checkControl(&run.Facts)
+}
+
+// hasOneSchedule reports whether more runs would only repeat those that made this profile. A user who asks
+// for a number of runs of one test gets them all the same.
+func (s *search) hasOneSchedule(profile *model.Profile) bool {
+	counted := s.config.Runs > 0 && s.config.Share == nil
+	return !counted && !s.budget.cutShort && !profile.OffersChoice()
 }

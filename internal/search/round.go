@@ -69,8 +69,8 @@ func (r *round) claim() *claim {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	budget, shards := &r.search.budget, r.search.config.Shards
-	overdue := len(r.claims) > 0 && time.Now().After(r.ends)
-	if r.halted || overdue || r.next >= r.until || !budget.allows(r.next) {
+	overdue := len(r.claims) > 0 && (time.Now().After(r.ends) || !budget.allows(r.next))
+	if r.halted || overdue || r.next >= r.until {
 		return nil
 	}
 	count := 1
@@ -78,6 +78,9 @@ func (r *round) claim() *claim {
 		// The longer a search has found nothing, the less likely the next claim is to be wasted.
 		length := min(max(budget.elapsed()/16, shortestClaim), longestClaim)
 		count = max(int(length/max(r.pace, time.Microsecond)), 1)
+	}
+	if budget.outOfTime() && r.next < budget.minRuns {
+		count = min(count, (budget.minRuns-r.next+shards-1)/shards)
 	}
 	if budget.runs > 0 {
 		count = min(count, (budget.runs-r.next+shards-1)/shards)

@@ -22,7 +22,7 @@ import (
 // Listener decides what findings mean, and when there have been enough.
 type Listener interface {
 	// Hear is told of runs in their order, however many workers made them. It misses only runs that
-	// repeat what an earlier one showed. The time that it takes is not taken from the budget.
+	// repeat what an earlier one showed. The time that it takes counts against the budget.
 	Hear(*Sighting) (enough bool, err error)
 	// IsNews reports whether workers should stop so that Hear can be told of f. Several goroutines may
 	// call it at once, but none during Hear.
@@ -40,6 +40,8 @@ type Sighting struct {
 	Output string
 	// Status is that of the search, this run included.
 	Status Status
+	// Allow, during Hear, returns the time there is for one finding.
+	Allow func(failure bool) Allowance
 }
 
 // Effort measures a search, or its part up to a finding.
@@ -85,6 +87,14 @@ type Result struct {
 	Exhaustive, OutOfBudget bool
 	Uncovered               string
 	Notes                   []string
+	// Sequential says that the first run offered no choice, so that there was no need for another.
+	Sequential bool
+	// Starved says that it is for lack of shared time that the search is inconclusive.
+	Starved bool
+	// Subtests holds the full names of the test's, if they are slow enough to be searched apart. Blocker
+	// names one that ends the run with a failure which the listener has let pass. Either ends the search.
+	Subtests []string
+	Blocker  string
 }
 
 // search is one call of Run.
@@ -128,7 +138,7 @@ func (s *search) explore() error {
 	if s.config.Strategy == model.Exhaustive {
 		return s.drain(newEnumeration(s))
 	}
-	if err := s.drain(&learning{search: s}); err != nil {
+	if err := s.drain(&learning{search: s}); err != nil || s.result.Sequential {
 		return err
 	}
 	return s.runSeries()
@@ -136,7 +146,7 @@ func (s *search) explore() error {
 
 func (s *search) status() Status {
 	status := s.result.Status
-	status.Elapsed, status.Slowest = s.budget.elapsed(), s.budget.slowest
+	status.Elapsed, status.Slowest = s.budget.elapsed()-s.budget.triaged, s.budget.slowest
 	return status
 }
 

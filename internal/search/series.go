@@ -23,11 +23,7 @@ func (s *search) runSeries() error {
 		next++
 	}
 	burst := &fresh{search: s}
-	for !s.done && s.budget.allows(next) {
-		if s.pointless(next) {
-			s.note("stopped early: no run offered any choice")
-			return nil
-		}
+	for !s.done && s.allows(next) {
 		burst.number = next
 		err := s.drain(burst)
 		if err == nil && burst.number == next {
@@ -40,16 +36,6 @@ func (s *search) runSeries() error {
 		}
 	}
 	return nil
-}
-
-// pointless reports whether the default budget would go on repeating a slow test that has only one schedule.
-func (s *search) pointless(next int) bool {
-	return s.budget.defaulted && !s.offersChoice() && s.budget.remaining(next, s.config.Shards) >= time.Second
-}
-
-func (s *search) offersChoice() bool {
-	profile := &s.result.Series.Profile
-	return profile.Steps > 0 || profile.Chooses
 }
 
 // borrowLanes adds lanes while there is enough work to pay for starting their workers.

@@ -18,8 +18,7 @@ const skippingShare = 10
 func (s *search) beginSkipping(first, again *runner.Run) {
 	s.result.Skipped = true
 	s.result.SkipsOnce = again.Passed && !again.Skipped
-	offersChoice := first.Profile.Steps > 0 || first.Profile.Chooses
-	s.done = s.result.SkipsOnce || !offersChoice
+	s.done = s.result.SkipsOnce || !first.Profile.OffersChoice()
 	if s.budget.time > 0 {
 		s.budget.time = max(s.budget.time/skippingShare, 1) // a zero would lift the limit
 	}

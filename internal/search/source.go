@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -69,8 +70,11 @@ func (s *search) try(t trial) (*runner.Run, error) {
 	if t.cold {
 		s.runner.Main().Close()
 	}
-	run, err := s.once(t.schedule, t.detail)
-	if err == nil && t.probe {
+	if !t.probe {
+		return s.once(t.schedule, t.detail)
+	}
+	run, err := s.firstRun(t)
+	if err == nil && len(s.result.Subtests) == 0 {
 		err = s.probe(t.schedule, run)
 	}
 	return run, err
@@ -81,7 +85,9 @@ func (s *search) try(t trial) (*runner.Run, error) {
 func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
 	skipped := first.Skipped && len(first.Findings) == 0
 	wantsLogs := s.config.Logs || skipped && s.config.SkipLogs
-	needsProbe := !s.runner.Probed() && !s.budget.outOfTime()
+	// Under a shared budget the repeat would take the time of another test's first look.
+	affordable := s.budget.wants(1) && (!s.budget.shared() || time.Until(s.config.Share.Turn().Ends) > s.budget.slowest)
+	needsProbe := !s.runner.Probed() && affordable && !s.hasOneSchedule(&first.Profile)
 	if !first.Passed || !wantsLogs && !skipped && !needsProbe {
 		return nil
 	}
@@ -109,9 +115,13 @@ func (s *search) job(schedule model.Schedule, detail wire.Detail) *wire.Job {
 
 // once makes one run on the main lane.
 func (s *search) once(schedule model.Schedule, detail wire.Detail) (*runner.Run, error) {
+	return s.carryOut(s.ctx, s.job(schedule, detail))
+}
+
+func (s *search) carryOut(ctx context.Context, job *wire.Job) (*runner.Run, error) {
 	for {
 		began := time.Now()
-		run, err := s.runner.Main().Run(s.ctx, s.job(schedule, detail), 0)
+		run, err := s.runner.Main().Run(ctx, job, 0)
 		if err != nil {
 			return nil, err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // mostUnfinished is how many runs may stay unexplained before a search gives up.
@@ -38,6 +39,11 @@ func (s *search) outlast(seen *Sighting) error {
 	if !s.budget.anyFinished() {
 		s.unfinished.postponed = append(s.unfinished.postponed, seen)
 		s.done = len(s.unfinished.postponed) == mostUnfinished
+		return nil
+	}
+	if !s.await(timeshare.Usual, s.budget.longestRun()) {
+		s.leaveInDoubt(seen.Unfinished)
+		s.result.Starved, s.done = true, true
 		return nil
 	}
 	began := time.Now()

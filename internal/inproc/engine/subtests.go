@@ -9,7 +9,14 @@ var Survey wire.Survey
 
 // TestBegan is told the full name of the test that the calling goroutine is about to run. The
 // goroutines that it starts inherit that.
-func TestBegan(name string) { within(func(g *goroutine) { g.test = name }) }
+func TestBegan(name string) {
+	within(func(g *goroutine) {
+		g.test = name
+		if name == Survey.Of && name != "" && r.survey.began == 0 {
+			r.survey.began = rt.RealTime()
+		}
+	})
+}
 
 // TestFailing is told of each test that a failure passes on its way to the root, the innermost first.
 func TestFailing(name string) {
@@ -31,18 +38,35 @@ func LeavesOut(parent, name string) (leftOut bool) {
 
 // survey is a run's progress with Survey.
 type survey struct {
-	// slowAt is the real time from which the subtests count as slow, or 0.
-	slowAt int64
+	// began is the real time at which the test did.
+	began int64
+	// The subtests count as slow from the step slowStep, or from the real time slowAt unless that is 0.
+	slowStep int
+	slowAt   int64
+}
+
+// limit is called at the first subtest. What the test has done by then would be repeated for each one
+// that is searched apart, so they count as slow only if they take several times as long as that.
+func (s *survey) limit(run *run) {
+	const several = 3
+	if Survey.Steps == 0 {
+		return
+	}
+	s.slowStep = run.steps + max(Survey.Steps, several*run.steps)
+	if Survey.Time == 0 {
+		return
+	}
+	now := rt.RealTime()
+	allowed := max(Survey.Time, several*(now-s.began))
+	s.slowAt = now + allowed
+	// One subtest may outlast that by itself, and there is no point in waiting long for it.
+	run.deadline = min(run.deadline, now+several*allowed)
 }
 
 func (s *survey) meets(run *run, name string) (leftOut bool) {
-	// One subtest may outlast the limit by itself. There is no point in waiting long for that.
-	const overrun = 3
 	found := &run.outcome.Subtests
-	if len(found.Names) == 0 && Survey.Time > 0 {
-		now := rt.RealTime()
-		s.slowAt = now + Survey.Time
-		run.deadline = min(run.deadline, now+overrun*Survey.Time)
+	if len(found.Names) == 0 {
+		s.limit(run)
 	}
 	found.Names = append(found.Names, name)
 	found.LeftOut = s.slow(run)
@@ -50,7 +74,7 @@ func (s *survey) meets(run *run, name string) (leftOut bool) {
 }
 
 func (s *survey) slow(run *run) bool {
-	return run.steps >= Survey.Steps || s.slowAt > 0 && rt.RealTime() >= s.slowAt
+	return run.steps >= s.slowStep || s.slowAt > 0 && rt.RealTime() >= s.slowAt
 }
 
 func (s *survey) conclude(run *run) {

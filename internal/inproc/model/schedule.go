@@ -161,6 +161,9 @@ type SiteCount struct {
 	Shared, Minor bool
 }
 
+// OffersChoice reports whether another schedule could differ from those seen.
+func (p *Profile) OffersChoice() bool { return p.Steps > 0 || p.Chooses }
+
 // Merge adds what another run showed.
 func (p *Profile) Merge(other Profile) {
 	p.Steps = max(p.Steps, other.Steps)

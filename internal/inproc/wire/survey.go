@@ -1,7 +1,7 @@
 package wire
 
-// Survey asks a run to name the subtests of a test, and not to spend long on them. Once it has taken Steps
-// steps, or Time has passed since the first began, the rest are only named. The zero value asks nothing.
+// Survey asks a run to name the subtests of a test, and not to spend long on them. Once they have taken Steps
+// steps or Time, the rest are only named. The zero value asks nothing.
 type Survey struct {
 	// Of is the test's full name.
 	Of    string
