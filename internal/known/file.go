@@ -41,7 +41,9 @@ type Entry struct {
 }
 
 // Accepts reports whether a finding with this id and severity is known.
-func (f *File) Accepts(id string, severity finding.Severity) bool { return f.All || f.Lists(id, severity) }
+func (f *File) Accepts(id string, severity finding.Severity) bool {
+	return f.All || f.Lists(id, severity)
+}
 
 // Lists is Accepts by the entries alone.
 func (f *File) Lists(id string, severity finding.Severity) bool {

@@ -36,11 +36,17 @@ func TestBudget(t *testing.T) {
 	}
 }
 
-func TestListenersTimeIsNotTakenFromTheBudget(t *testing.T) {
+func TestListenersTimeCountsAgainstTheBudgetUnlessGivenForShrinking(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(taking(time.Millisecond, runnertest.Janitor), 1)
 		r.ponders = time.Hour
-		result := r.search(t, runs(0))
+		require.Equal(t, 1, r.search(t, runs(0)).Runs)
+
+		r = newRig(taking(time.Millisecond, runnertest.Janitor), 1)
+		r.ponders = time.Hour
+		config := runs(0)
+		config.Shrink = time.Hour
+		result := r.search(t, config)
 		require.Equal(t, DefaultRuns, result.Runs)
 		require.Equal(t, (DefaultRuns+1)*time.Millisecond, result.Elapsed)
 	})
@@ -66,12 +72,20 @@ func TestLastRunMayOverrunTheBudget(t *testing.T) {
 	})
 }
 
-func TestSlowTestWithNoChoiceStopsEarlyOnlyByDefault(t *testing.T) {
+func TestTestWithNoChoiceGetsOneRunUnlessRunsAreAskedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		sequential := taking(5*time.Millisecond, func(*runnertest.Run) {})
 		result := newRig(sequential, 1).search(t, runs(0))
-		require.Equal(t, 10, result.Runs)
-		require.Equal(t, []string{"stopped early: no run offered any choice"}, result.Notes)
+		require.Equal(t, 1, result.Runs)
+		require.True(t, result.Sequential)
 		require.Equal(t, DefaultRuns, newRig(sequential, 1).search(t, runs(DefaultRuns)).Runs)
+	})
+}
+
+func TestMinRunsOutlastTheTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := runs(0)
+		config.Time, config.MinRuns = time.Second, 25
+		require.Equal(t, 25, newRig(taking(500*time.Millisecond, runnertest.Healthy), 2).search(t, config).Runs)
 	})
 }

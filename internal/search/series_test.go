@@ -22,7 +22,8 @@ func TestHealthyTestGetsExactlyItsRunsInOneProcess(t *testing.T) {
 		result := r.search(t, runs(n))
 		require.Equal(t, n, result.Runs)
 		require.EqualValues(t, 2*n, result.Steps)
-		require.EqualValues(t, n+1, r.program.Runs.Load(), "the probe is the only run that does not count")
+		probes := min(n-1, 1) // a single run shares its process with none
+		require.EqualValues(t, n+probes, r.program.Runs.Load(), "the probe is the only run that does not count")
 		require.EqualValues(t, 1, r.program.Started.Load())
 		require.False(t, result.Exhaustive)
 	}
