@@ -185,7 +185,7 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 	l.sayLength(shown(name), was, length)
 	set.ok(w.truncate(length))
 
-	var open, lost, restored []int64
+	var open, lost, unsaved, restored []int64
 	for _, n := range slices.Sorted(maps.Keys(f.old)) {
 		size := min(SectorSize, length-n*SectorSize)
 		if size <= 0 {
@@ -197,7 +197,7 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 		case length > was && (n+1)*SectorSize > was: // the truncation that took it is lost
 			restored = append(restored, n)
 		case f.old[n].fate == stranded:
-			lost = append(lost, n)
+			unsaved = append(unsaved, n)
 		default:
 			open = append(open, n)
 		}
@@ -207,9 +207,9 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 			lost = append(lost, open[i])
 		}
 	}
-	slices.Sort(lost)
+	l.saySectors(shown(name)+" before a sync that failed", unsaved, length)
 	l.saySectors(shown(name), lost, length)
-	for _, n := range append(lost, restored...) {
+	for _, n := range slices.Concat(unsaved, lost, restored) {
 		set.ok(w.write(n, orZeros(f.old[n].bytes)[:min(SectorSize, length-n*SectorSize)]))
 	}
 	clear(f.old)

@@ -41,11 +41,13 @@ var severities = [...]struct{ names, bytes extent }{
 type losses struct {
 	choose       Choose
 	names, bytes extent
-	said         []string
+	// said holds each loss once, and times how often it was said.
+	said  []string
+	times map[string]int
 }
 
 func newLosses(choose Choose) *losses {
-	l := &losses{choose: choose}
+	l := &losses{choose: choose, times: map[string]int{}}
 	severity := severities[l.pick(len(severities))]
 	l.names, l.bytes = severity.names, severity.bytes
 	return l
@@ -138,13 +140,21 @@ func (l *losses) length(had []int64) int64 {
 	return had[last]
 }
 
-func (l *losses) say(words ...string) { l.said = append(l.said, strings.Join(words, " ")) }
+func (l *losses) say(words ...string) {
+	loss := strings.Join(words, " ")
+	l.times[loss]++
+	if l.times[loss] == 1 {
+		l.said = append(l.said, loss)
+	}
+}
 
 func (l *losses) sayLength(name string, was, is int64) {
 	switch {
 	case is > was:
 		l.say("the truncation of", name)
-	case is == 0 && was > 1:
+	case is == was-1:
+		l.say("the last byte of", name)
+	case is == 0 && was > 0:
 		l.say("all", Bytes(was), "of", name)
 	case is < was:
 		l.say("the last", Bytes(was-is), "of", name)
@@ -168,10 +178,16 @@ func (l *losses) saySectors(name string, sectors []int64, length int64) {
 
 func (l *losses) String() string {
 	const mostSaid = 6
-	if len(l.said) <= mostSaid {
-		return strings.Join(l.said, ", ")
+	said := slices.Clone(l.said)
+	for i, loss := range said {
+		if l.times[loss] > 1 {
+			said[i] += " (" + strconv.Itoa(l.times[loss]) + " times)"
+		}
 	}
-	return strings.Join(l.said[:mostSaid-1], ", ") + ", and " + strconv.Itoa(len(l.said)-mostSaid+1) + " more changes"
+	if len(said) > mostSaid {
+		said = append(said[:mostSaid-1], "and "+strconv.Itoa(len(said)-mostSaid+1)+" more changes")
+	}
+	return strings.Join(said, ", ")
 }
 
 // Bytes puts a size into words.

@@ -13,7 +13,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/hosts"
 )
 
-// cluster lasts from a run's first host to its end.
+// cluster lasts from its first host until the run ends, or begins another.
 type cluster struct {
 	set      disk.Set
 	diskOf   map[*hosts.Host]*disk.Disk
@@ -34,8 +34,13 @@ type opening struct {
 
 func (i inode) id() disk.ID { return disk.ID{Device: i.device, Number: i.number} }
 
+// noDisk is the folder of a host whose disk could not be made. Nothing can be created below it, whereas an
+// empty path would send the host's files to the working folder.
+const noDisk = "/dev/null/no-disk"
+
 // AddDisk gives a host its folder, which the end of the run removes. The time is the wall clock's.
 func (p *Process) AddDisk(h *hosts.Host, now int64) error {
+	h.Dir = noDisk
 	if p.temp.path == "" {
 		return errors.New("the process has no temporary folder of its own")
 	}
@@ -48,7 +53,8 @@ func (p *Process) AddDisk(h *hosts.Host, now int64) error {
 		}
 	}
 	p.temp.used = true
-	d, err := p.cluster.set.Add(p.temp.path + "/" + folderName(h))
+	p.disks++
+	d, err := p.cluster.set.Add(p.temp.path + "/" + folderName(p.disks, h))
 	if err != nil {
 		return err
 	}
@@ -57,7 +63,8 @@ func (p *Process) AddDisk(h *hosts.Host, now int64) error {
 }
 
 // folderName is short, to leave room in the path of a Unix socket, and plain whatever the host is called.
-func folderName(h *hosts.Host) string {
+// The number sets apart the hosts of clusters that follow each other in one run.
+func folderName(number int, h *hosts.Host) string {
 	const longest, plain = 16, "abcdefghijklmnopqrstuvwxyz0123456789-"
 	name := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(plain, r) {
@@ -65,22 +72,28 @@ func folderName(h *hosts.Host) string {
 		}
 		return '_'
 	}, strings.ToLower(h.Name))
-	return "host" + strconv.Itoa(h.Index) + "-" + name[:min(len(name), longest)]
+	return "host" + strconv.Itoa(number) + "-" + name[:min(len(name), longest)]
 }
 
-// CloseAll does what the death of a host's process does. Its descriptors are those that it was seen to open, and also these.
-func (p *Process) CloseAll(h *hosts.Host, also []int) {
+// Claim gives a host a descriptor that was made unseen. One that is known keeps its owner.
+func (p *Process) Claim(h *hosts.Host, fd int) {
+	if p.cluster == nil {
+		return
+	}
+	delete(p.descriptors, fd)
+	o, known := p.cluster.opened[fd]
+	if now := p.open(fd).inode; !known || o.inode != now {
+		p.cluster.opened[fd] = opening{owner: h, inode: now}
+	}
+}
+
+// CloseAll does what the death of a host's process does.
+func (p *Process) CloseAll(h *hosts.Host) {
 	k := p.cluster
 	if k == nil {
 		return
 	}
 	p.Forget()
-	for _, fd := range also {
-		o, known := k.opened[fd]
-		if !known || o.inode != p.open(fd).inode {
-			k.opened[fd] = opening{owner: h, inode: p.open(fd).inode}
-		}
-	}
 	for fd, o := range k.opened {
 		if o.owner != h {
 			continue
@@ -92,6 +105,7 @@ func (p *Process) CloseAll(h *hosts.Host, also []int) {
 		}
 		delete(k.opened, fd)
 	}
+	p.unclosed++ // it may have had one that was neither seen nor claimed
 	p.stray += k.mappings.release(h)
 	if d := k.diskOf[h]; d != nil {
 		d.Release()
@@ -117,7 +131,7 @@ func (p *Process) DiskTrouble() error {
 	return p.cluster.set.Err
 }
 
-// DropDisks is for the end of a run, when all its hosts are dead.
+// DropDisks is for the end of a cluster, when all its hosts are dead.
 func (p *Process) DropDisks() {
 	if p.cluster != nil {
 		p.cluster.set.Close()
@@ -179,6 +193,9 @@ func (p *Process) noteDescriptor(c *abi.Call, w World) {
 	o := opening{owner: w.Host}
 	command := c.Args[1]
 	switch c.Trap {
+	case syscall.SYS_BIND, syscall.SYS_CONNECT:
+		p.Claim(w.Host, descriptor(c.Args[0]))
+		return
 	case syscall.SYS_OPENAT, sysOpenat2, syscall.SYS_ACCEPT, syscall.SYS_ACCEPT4, syscall.SYS_EVENTFD2, sysMemfdCreate:
 	case syscall.SYS_DUP, syscall.SYS_DUP3, sysDup2:
 		o.syncFlags = k.opened[descriptor(c.Args[0])].syncFlags

@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 )
 
 // everyCut does the work again for each way to answer a power cut's questions. It returns the distinct
@@ -136,7 +138,7 @@ func TestEveryOutcomeOfAPowerCut(t *testing.T) {
 				m.call(unix.SYS_PWRITE64, fd, []byte("b"), 1, 512)
 				m.call(unix.SYS_FSYNC, fd)
 			},
-			map[string]string{"log:1024:_b": "512 bytes written at offset 0 of log"},
+			map[string]string{"log:1024:_b": "512 bytes written at offset 0 of log before a sync that failed"},
 		},
 		"a folder's failed sync, and a later one": {
 			func(m *machine) {
@@ -298,4 +300,33 @@ func TestALargeFileCostsOnlyWhatIsWritten(t *testing.T) {
 	assert.Equal(t, "the truncation of wal", m.cut(most))
 	runtime.ReadMemStats(&after)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(allowed))
+}
+
+func TestAHostOfTheNextClusterGetsAnEmptyDisk(t *testing.T) {
+	m := testMachine(t)
+	m.save("f", "of the first")
+	m.kill()
+	m.process.DropDisks()
+	m.host = &hosts.Host{Name: m.host.Name}
+	require.NoError(t, m.process.AddDisk(m.host, 0))
+	assert.Empty(t, m.tree())
+}
+
+func TestAHostWithoutADiskCanWriteNowhere(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var process Process
+	host := &hosts.Host{Name: "db"}
+	require.Error(t, process.AddDisk(host, 0))
+	assert.Error(t, os.MkdirAll(filepath.Join(host.Dir, "data"), 0o700))
+	assert.Error(t, os.WriteFile(filepath.Join(host.Dir, "f"), nil, 0o600))
+}
+
+func TestALossThatRepeatsIsSaidOnce(t *testing.T) {
+	m := testMachine(t)
+	m.write(m.save("log", "a"), "b")
+	for range 3 {
+		m.open("tmp", unix.O_CREAT)
+		m.rename("tmp", "conf")
+	}
+	assert.Equal(t, "the creation of tmp (3 times), the rename of tmp to conf (3 times), the last byte of log", m.cut(most))
 }

@@ -63,7 +63,7 @@ func (m *machine) end() {
 }
 
 func (m *machine) kill() {
-	m.process.CloseAll(m.host, nil)
+	m.process.CloseAll(m.host)
 	m.pending = Pending{}
 }
 

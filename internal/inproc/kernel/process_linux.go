@@ -30,6 +30,8 @@ type Process struct {
 	// cluster is nil unless the run has hosts. stray counts the bytes of memory that dead ones have left mapped.
 	cluster *cluster
 	stray   uintptr
+	// disks counts those that this run has made.
+	disks int
 	// unclosed counts the descriptors that were opened and are not known to be closed.
 	unclosed   int
 	duplicated bool
@@ -142,6 +144,7 @@ func (p *Process) closed(fd int) {
 
 // BeginRun is told the process's own temporary folder.
 func (p *Process) BeginRun(tempDir string) {
+	p.disks = 0
 	p.temp.begin(tempDir)
 	p.times.begin(p.temp.inode)
 }

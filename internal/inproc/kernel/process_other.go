@@ -30,7 +30,8 @@ func Object(*abi.Call) uintptr                     { return 0 }
 func (*Process) Poll(waits []Wait, _ int64) []bool { return make([]bool, len(waits)) }
 
 func (*Process) AddDisk(*hosts.Host, int64) error           { return errors.ErrUnsupported }
-func (*Process) CloseAll(*hosts.Host, []int)                {}
+func (*Process) Claim(*hosts.Host, int)                     {}
+func (*Process) CloseAll(*hosts.Host)                       {}
 func (*Process) PowerCut(*hosts.Host) (lost, spared string) { return "", "" }
 func (*Process) DiskTrouble() error                         { return nil }
 func (*Process) DropDisks()                                 {}
