@@ -32,7 +32,7 @@ var showCommand = command{
 				c.Annotate = false
 				c.Finding(r.Test, &report.Finding{
 					Kind: r.Finding.Kind, Severity: r.Finding.Severity, Subtest: r.Subtest, File: path,
-					Preemptions: r.Preemptions, Reason: r.Inexact, Report: r.Report, Replay: []string{command},
+					Preemptions: r.Preemptions, Faults: r.Faults(), Reason: r.Inexact, Report: r.Report, Replay: []string{command},
 				}, false)
 				return exitClean, nil
 			}

@@ -5,6 +5,7 @@ package pipeline
 import (
 	"path/filepath"
 
+	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/triage"
@@ -69,7 +70,7 @@ func (p *Pipeline) describe(s recording.Subject, c *triage.Case) report.Finding 
 	e := report.Explain(&c.Finding, c.Run.Witness(), p.Target.Sources())
 	return report.Finding{
 		Kind: c.Kind, Severity: c.Severity(), Message: e.Headline, Subtest: s.Subtest, Functions: c.Functions, Report: e.Lines(),
-		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: c.Run.Record.Preemptions,
+		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: c.Run.Record.Preemptions, Faults: model.CountFaults(c.Run.Record.Departures),
 		Exact: c.Inexact.Text == "" && !c.Diverged, Reason: report.Remark(c.Inexact),
 		Source: filepath.FromSlash(e.At.File), Line: e.At.Line,
 	}

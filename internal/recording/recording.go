@@ -178,6 +178,9 @@ func departures(all []model.Departure) []Departure {
 	return list
 }
 
+// Faults returns how many faults the run has injected.
+func (r *Recording) Faults() int { return model.CountFaults(modelDepartures(r.Schedule)) }
+
 func modelDepartures(all []Departure) []model.Departure {
 	var list []model.Departure
 	for _, d := range all {

@@ -52,7 +52,7 @@ func play(ctx context.Context, through *pipeline.Pipeline, e *expectation, timeo
 		r.Message = "the finding did not recur in this one schedule; " + noProof
 	}
 	if logs {
-		r.Logs = append(slices.Clone(run.Record.Logs), run.Output)
+		r.Logs = append(report.Logs(run.Witness()), run.Output)
 	}
 	e.label(r)
 	replay.Result = *r

@@ -97,6 +97,15 @@ var (
 // historyColumns is how many the table of a history has. The last holds the user's values.
 const historyColumns = 4
 
+// Logs returns all that a run logged, with names for its goroutines.
+func Logs(run *model.Witness) (logs []string) {
+	names := Names(&run.Trace, nil)
+	for _, log := range run.Record.Logs {
+		logs = append(logs, Relabel(log, names))
+	}
+	return logs
+}
+
 // Relabel puts names in place of the labels by which checkers refer to goroutines.
 func Relabel(message string, names []string) string {
 	if !goroutineLabel.MatchString(message) {

@@ -93,6 +93,7 @@ type Finding struct {
 	Run         int      `json:"run"`
 	Fingerprint string   `json:"fingerprint,omitempty"`
 	Preemptions int      `json:"preemptions"`
+	Faults      int      `json:"faults"`
 	Exact       bool     `json:"exact"`
 	Reason      string   `json:"reason,omitempty"`
 	// Source and Line locate the line most to blame.

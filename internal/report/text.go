@@ -122,13 +122,18 @@ func (p *Printer) Heading(verdict, test string) {
 
 // Title returns what follows a test's name in the first line of a report.
 func Title(f *Finding) string {
-	switch {
-	case f.Seed == "" && f.File == "":
+	if f.Seed == "" && f.File == "" {
 		return string(f.Kind) + " (plain run)"
-	case f.Run == 0:
-		return fmt.Sprintf("%s (%s)", f.Kind, Count(f.Preemptions, "preemption"))
 	}
-	return fmt.Sprintf("%s (run %d, %s)", f.Kind, f.Run, Count(f.Preemptions, "preemption"))
+	var facts []string
+	if f.Run > 0 {
+		facts = append(facts, fmt.Sprint("run ", f.Run))
+	}
+	if f.Faults > 0 {
+		facts = append(facts, Count(f.Faults, "fault"))
+	}
+	facts = append(facts, Count(f.Preemptions, "preemption"))
+	return fmt.Sprintf("%s (%s)", f.Kind, strings.Join(facts, ", "))
 }
 
 // Finding prints one report. A warning is titled as a failure if it is what fails the test.

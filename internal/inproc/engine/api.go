@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -85,5 +84,5 @@ func (g *goroutine) label() string {
 	case g == r.root:
 		return rootLineage.path
 	}
-	return fmt.Sprintf("goroutine %d", g.ID)
+	return model.Label(g.ID)
 }

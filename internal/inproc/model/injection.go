@@ -39,3 +39,13 @@ func (p Place) IsFault() bool { return strings.HasPrefix(p.What, faultPrefix) }
 
 // IsOutcome reports whether a departure at p says what comes of a fault.
 func (p Place) IsOutcome() bool { return strings.HasPrefix(p.What, outcomePrefix) }
+
+// CountFaults returns how many faults some departures inject.
+func CountFaults(departures []Departure) (n int) {
+	for _, d := range departures {
+		if d.IsFault() {
+			n++
+		}
+	}
+	return n
+}
