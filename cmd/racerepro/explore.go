@@ -15,10 +15,10 @@ var testCommand = command{
 	name: "test", summary: "run each test under many schedules, and save the one that fails",
 	usage: []string{"[flags] [packages] [-args ARGUMENTS]"},
 	details: `The module needs no change. A failure is saved under testdata/racerepro/, and runs first from then
-on; a warning is saved in the user's cache. Examples and fuzz seeds run once, plainly.
+on; a warning is saved in the user's cache. Examples are explored too; fuzz seeds run once, plainly.
 `,
 	setup: func(flags *flag.FlagSet) action {
-		o, asJSON := suiteFlags(flags), jsonFlag(flags)
+		o, asJSON, h := suiteFlags(flags), jsonFlag(flags), habitFlags(flags)
 		flags.Func("shard", "make only part `I/N` of the runs, with I from 0", o.SetShard)
 		return func(ctx context.Context, c *console, in invocation) (int, error) {
 			if o.Strategy == model.Exhaustive && o.Shards > 1 {
@@ -26,12 +26,12 @@ on; a warning is saved in the user's cache. Examples and fuzz seeds run once, pl
 			}
 			c.useJSON(*asJSON)
 			complete(o, c, in)
-			return explore(ctx, c, *o)
+			return h.around(ctx, c, o, func() (int, error) { return explore(ctx, c, h, *o) })
 		}
 	},
 }
 
-func explore(ctx context.Context, c *console, o suite.Options) (int, error) {
+func explore(ctx context.Context, c *console, h *habits, o suite.Options) (int, error) {
 	s, err := suite.Open(ctx, o)
 	if err != nil {
 		return 0, err
@@ -39,7 +39,7 @@ func explore(ctx context.Context, c *console, o suite.Options) (int, error) {
 	defer s.Close()
 	var all, inPackage tally
 	noted := map[string]bool{}
-	err = s.Explore(ctx, func(e suite.Event) {
+	err = h.explore(ctx, c, s, func(e suite.Event) {
 		if e.Test != nil {
 			c.result(e.Test)
 		}

@@ -55,7 +55,7 @@ func requireGreen(t *testing.T, dir string, o build.Options, patterns ...string)
 	require.NotEmpty(t, results)
 	for name, r := range results {
 		verdict, runs := report.Pass, budget.Runs
-		plain := !strings.HasPrefix(r.Test, "Test") // an example, or a fuzz test's seeds
+		plain := strings.HasPrefix(r.Test, "Fuzz")
 		switch {
 		case slices.Contains(warned, name):
 			verdict = report.Warn

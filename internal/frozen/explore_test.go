@@ -27,7 +27,7 @@ func TestTestReportsAFailureAndSavesIt(t *testing.T) {
 
 	assert.Subset(t, o.test(t, "TestDecrement"), object{"verdict": "pass", "total_runs": 200.0, "exhaustive": false})
 	assert.Subset(t, o.test(t, "TestSkips"), object{"verdict": "skip"})
-	assert.Subset(t, o.test(t, "Example"), object{"verdict": "fail", "plain": true})
+	assert.Subset(t, o.test(t, "Example"), object{"verdict": "fail", "kind": "assertion"})
 	assert.NotContains(t, o.stdout, "TestLogs")
 
 	// What is saved runs first, and a note says when it cannot.

@@ -39,7 +39,7 @@ func TestVerifyAcceptsAFix(t *testing.T) {
 	assert.FileExists(t, get[string](t, base, "file"))
 	assert.Contains(t, base["file"], m.path("saved/base"))
 
-	assert.Subset(t, get[object](t, o.test(t, "Example"), "base"), object{"plain": true})
+	assert.Subset(t, o.test(t, "Example"), object{"verdict": "fixed"})
 	assert.Subset(t, o.test(t, "TestDecrement"), object{"verdict": "pass"})
 }
 

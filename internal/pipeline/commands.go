@@ -5,8 +5,10 @@ package pipeline
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
@@ -24,7 +26,7 @@ func (p *Pipeline) commands(s recording.Subject, f *report.Finding, o Output) []
 		commands = append(commands, "racerepro replay "+report.Command(words...))
 	}
 	if f.File != "" {
-		add(operand(report.Relative(o.From, f.File)))
+		add(append(build.ToRetype(s.Flags), operand(report.Relative(o.From, f.File)))...)
 	}
 	add(slices.Concat([]string{"-seed", f.Seed}, flagsOf(s), []string{p.pattern(o.From)})...)
 	return commands
@@ -39,6 +41,7 @@ func flagsOf(s recording.Subject) (words []string) {
 		{s.Race, []string{"-race"}}, {s.Mem, []string{"-mem"}}, {s.Tags != "", []string{"-tags", s.Tags}},
 		{s.Short, []string{"-short"}}, {s.Verbose, []string{"-v"}}, {s.Skip != "", []string{"-skip", s.Skip}},
 		{s.Split, []string{"-split"}}, {s.Offline, []string{"-offline"}},
+		{s.Parallel > 0, []string{"-parallel", strconv.Itoa(s.Parallel)}}, {true, s.Flags},
 	} {
 		if flag.set {
 			words = append(words, flag.words...)

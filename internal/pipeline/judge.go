@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -40,6 +41,9 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 		row.Skipped()
 	default:
 		row.Message = passMessage(o, p.Target.Mem)
+	}
+	if o.Isolated != "" && !strings.Contains(row.Message, o.Isolated) {
+		row.Notes = append(row.Notes, "each run had a process of its own because "+o.Isolated)
 	}
 	return row
 }

@@ -66,7 +66,7 @@ func (p *Pipeline) save(r *recording.Recording, c *triage.Case, o Output, leads 
 	case o.Discard:
 		return "", nil
 	case o.Dir != "":
-		path := filepath.Join(o.Dir, r.Test+"-"+r.FileName())
+		path := filepath.Join(o.Dir, recording.TestInPath(r.Test)+"-"+r.FileName())
 		return path, r.Save(path)
 	case c.File != "":
 		return c.File, nil
@@ -82,6 +82,6 @@ func (p *Pipeline) save(r *recording.Recording, c *triage.Case, o Output, leads 
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(cache, "recordings", filepath.FromSlash(r.Package), r.Test, r.FileName())
+	path := filepath.Join(cache, "recordings", filepath.FromSlash(r.Package), recording.TestInPath(r.Test), r.FileName())
 	return path, r.Save(path)
 }

@@ -1,6 +1,6 @@
 package pipeline
 
-// Runs without control: examples, fuzz seeds, and tests that could not be explored.
+// Runs without control: fuzz seeds, and tests that could not be explored.
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 	"github.com/racerepro/racerepro/internal/report"
 )
 
-// Plainly runs an example, or a fuzz test's seeds, once.
+// Plainly runs a fuzz test's seeds once.
 func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, limit time.Duration) (*report.Result, error) {
 	p.status(s.Test)
 	defer p.status("")

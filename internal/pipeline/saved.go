@@ -37,6 +37,8 @@ func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err er
 			notes = append(notes, fmt.Sprintf("%s was not run: it needs -mem", path))
 		case r.Split && !s.Split:
 			notes = append(notes, fmt.Sprintf("%s was not run: it needs -split", path))
+		case r.Parallel != s.Parallel:
+			notes = append(notes, fmt.Sprintf("%s was not run: it was recorded with another -parallel", path))
 		case !r.Mem && s.Mem:
 			notes = append(notes, fmt.Sprintf("%s was not run: it was recorded without -mem", path))
 		default:

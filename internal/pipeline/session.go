@@ -104,7 +104,7 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 	result, err := search.Run(ctx, s.runner, config.Config, l)
 	o := &Outcome{
 		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Hits: l.hits,
-		Isolated: s.runner.Isolated(),
+		Isolated: s.runner.WhyUnshared(),
 	}
 	o.Observe(l.observations())
 	// A call of package sched has no plain run to compare with.

@@ -124,10 +124,11 @@ func (r *Recording) validate() error {
 	}{
 		{"package", importPathPattern.MatchString(r.Package) && !strings.Contains(r.Package, "..") && !strings.HasSuffix(r.Package, ".go") &&
 			!slices.Contains([]string{"all", "std", "cmd", "tool", "work"}, r.Package)},
-		{"test", token.IsIdentifier(r.Test) && strings.HasPrefix(r.Test, "Test")},
+		{"test", token.IsIdentifier(r.Test) && (strings.HasPrefix(r.Test, "Test") || strings.HasPrefix(r.Test, "Example"))},
 		{"subtest", !strings.ContainsRune(r.Subtest, 0)},
 		{"call", r.N > 0 || r.N == 0 && r.Subtest == ""},
 		{"tags", ValidTags(r.Tags)},
+		{"parallel", r.Parallel >= 0},
 		{"run", runErr == nil},
 		{"skip", skipErr == nil},
 		{"rules", (r.Rules == 0) == (r.Format == 1)},
@@ -172,7 +173,7 @@ func (r *Recording) Save(path string) error {
 
 // Dir returns the folder in which a package keeps the recordings of a test.
 func Dir(packageDir, test string) string {
-	return filepath.Join(packageDir, "testdata", "racerepro", test)
+	return filepath.Join(packageDir, "testdata", "racerepro", TestInPath(test))
 }
 
 // Under lists the JSON files in dir and below it. A missing folder has none.

@@ -57,6 +57,9 @@ type Subject struct {
 	Tags    string `json:"tags"`
 	Short   bool   `json:"short,omitempty"`
 	Verbose bool   `json:"verbose,omitempty"`
+	// Flags are the other build flags that can change what the code does, and Parallel is -parallel, or 0.
+	Flags    []string `json:"flags,omitempty"`
+	Parallel int      `json:"parallel,omitempty"`
 	// Run and Skip are the flags of those names, where they select subtests.
 	Run  string `json:"run,omitempty"`
 	Skip string `json:"skip,omitempty"`

@@ -20,7 +20,8 @@ func (p *Player) Target(ctx context.Context, path string, r *recording.Recording
 	if o.Race, o.Mem = o.Race || r.Race, r.Mem; o.Tags == "" {
 		o.Tags = r.Tags
 	}
-	key := buildKey{filepath.Dir(path), r.Package, o.Tags, o.Race, o.Mem}
+	o.Recorded = r.Flags
+	key := buildKey{filepath.Dir(path), r.Package, o.Tags, fmt.Sprintf("%q", r.Flags), o.Race, o.Mem}
 	if t := p.built[key]; t != nil {
 		return t, nil
 	}
@@ -71,7 +72,7 @@ func (p *Player) compile(ctx context.Context, toolchain *build.Toolchain, o buil
 		return nil, errors.New("package " + pkg.ImportPath + " has no tests")
 	}
 	if p.scratch == "" {
-		if p.scratch, err = target.NewScratch(); err != nil {
+		if p.scratch, err = build.NewScratch(); err != nil {
 			return nil, err
 		}
 		p.built = map[buildKey]*target.Target{}

@@ -38,8 +38,8 @@ type Player struct {
 }
 
 type buildKey struct {
-	dir, pkg, tags string
-	race, mem      bool
+	dir, pkg, tags, flags string
+	race, mem             bool
 }
 
 // Close removes the binaries.

@@ -74,6 +74,7 @@ func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, erro
 		}
 		return Answer{Death: death, Epoch: l.epoch, Output: death.Output}, nil
 	}
+	l.runner.turnover.count(reply)
 	if reply.Spent || l.runner.isolated != "" {
 		l.Close()
 	}

@@ -52,6 +52,7 @@ type Runner struct {
 	lanes    []*Lane
 	borrowed int
 	sharing
+	turnover turnover
 }
 
 // New starts no process yet. The timeout is that of one run.

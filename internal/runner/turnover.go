@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/racerepro/racerepro/internal/inproc/wire"
@@ -24,3 +25,6 @@ func (t *turnover) why() string {
 	}
 	return "it leaves behind more than a process can be rid of, such as a child process, a running loop or thousands of goroutines"
 }
+
+// WhyUnshared says why all or most runs have had a process of their own. It is empty if they have not.
+func (r *Runner) WhyUnshared() string { return cmp.Or(r.isolated, r.turnover.why()) }

@@ -21,7 +21,7 @@ import (
 type Package struct {
 	Options  *Options
 	Pipeline *pipeline.Pipeline
-	// Tests are explored, and Others, which are examples and fuzz tests, run plainly.
+	// Tests, examples among them, are explored, and Others, which are fuzz tests, run plainly.
 	Tests, Others []string
 	// Broken is the failure of init or TestMain. There are then no tests.
 	Broken *report.Result
@@ -59,10 +59,10 @@ func (s *Suite) List(ctx context.Context, t *target.Target) (*Package, error) {
 		p.Pipeline.FailPlainly(p.Broken, run, limit)
 	}
 	for _, name := range names {
-		if strings.HasPrefix(name, "Test") {
-			p.Tests = append(p.Tests, name)
-		} else {
+		if strings.HasPrefix(name, "Fuzz") {
 			p.Others = append(p.Others, name)
+		} else {
+			p.Tests = append(p.Tests, name)
 		}
 	}
 	p.ids = p.Tests

@@ -84,7 +84,7 @@ func Open(ctx context.Context, o Options) (*Suite, error) {
 			return nil, err
 		}
 	}
-	s.scratch, err = target.NewScratch()
+	s.scratch, err = build.NewScratch()
 	return s, err
 }
 

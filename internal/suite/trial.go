@@ -11,6 +11,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -33,7 +34,7 @@ func (p *Package) patience() time.Duration {
 // try makes the run with this number in a fresh process. Run 0 follows the default policy. If the
 // process does not get that far, the run is unfinished: a search of the subject would say why.
 func (p *Package) try(ctx context.Context, subject recording.Subject, number int, patience time.Duration) *runner.Run {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := proc.WithLimit(ctx, patience)
 	defer cancel()
 	config := p.Options.Config()
 	status := search.Status{Series: model.Search{Strategy: model.Auto, Seed: config.Seed}}

@@ -43,9 +43,6 @@ type Target struct {
 	SharesInputs bool   `json:"-"`
 }
 
-// NewScratch makes a folder for binaries and their output.
-func NewScratch() (string, error) { return build.NewScratch() }
-
 // New describes a binary that t has built, or could have.
 func New(t *build.Toolchain, o build.Options, p build.Package, binary, scratch string) *Target {
 	return &Target{
@@ -88,14 +85,14 @@ func (t *Target) Subject(name string, s Selection) recording.Subject {
 	test, subtest, _ := strings.Cut(name, "/")
 	return recording.Subject{
 		Package: t.ImportPath, Test: test, Call: recording.Call{Subtest: subtest},
-		Race: t.Race, Mem: t.Mem, Tags: t.Tags, Short: s.Short, Verbose: s.Verbose,
+		Race: t.Race, Mem: t.Mem, Tags: t.Tags, Flags: t.Flags, Short: s.Short, Verbose: s.Verbose, Parallel: s.MostParallel,
 		Run: narrow(s.Run, name, true), Skip: narrow(s.Skip, name, false), Network: s.Network,
 	}
 }
 
 // Program returns what runs the subject.
 func (t *Target) Program(s recording.Subject) *proc.Program {
-	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose, Network: s.Network})
+	p := t.program(Selection{Run: RunPattern(s), Skip: s.Skip, Short: s.Short, Verbose: s.Verbose, MostParallel: s.Parallel, Network: s.Network})
 	p.Setup.Test, p.Setup.Tests, p.Setup.After = s.Test, s.Tests, s.After
 	if s.N > 0 {
 		p.Setup.Call = wire.Call{Test: s.Name(), N: s.N}

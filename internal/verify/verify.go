@@ -68,7 +68,7 @@ func Run(ctx context.Context, o Options) (*Review, error) {
 		return nil, err
 	}
 	defer v.now.Close()
-	scratch, err := target.NewScratch()
+	scratch, err := build.NewScratch()
 	if err != nil {
 		return nil, err
 	}
