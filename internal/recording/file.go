@@ -142,6 +142,7 @@ func (r *Recording) validate() error {
 		{"patience", r.Patience >= 0},
 		{"schedule", r.Schedule != nil && !slices.ContainsFunc(r.Schedule, func(d Departure) bool { return d.Nth < 0 || d.Pick < 0 || d.Stalls < 0 })},
 		{"seed", r.Seed == "" || seedErr == nil},
+		{"deciding", r.Deciding == nil || r.Deciding.First > 0 && r.Deciding.Second >= 0 && r.Deciding.Held >= 0},
 		{"steps", r.Steps >= 0},
 		{"trail", trailOK},
 	} {

@@ -39,6 +39,10 @@ type Recording struct {
 	// Seed stands in for Schedule when the process died before it could report one.
 	Seed string `json:"seed,omitempty"`
 
+	// Deciding is set if a run with those two steps swapped has passed. CutShort says that shrinking ran out of budget.
+	Deciding *Pair `json:"deciding,omitempty"`
+	CutShort bool  `json:"cut_short,omitempty"`
+
 	Preemptions int      `json:"preemptions"`
 	Exact       bool     `json:"exact"`
 	Inexact     string   `json:"inexact,omitempty"`
@@ -137,6 +141,21 @@ type Departure struct {
 	Run       string `json:"then,omitempty"`
 }
 
+// Pair is two steps whose order decides a finding. Its fields are those of model.Diagnosis.
+type Pair struct {
+	First  int `json:"first"`
+	Second int `json:"second,omitempty"`
+	Held   int `json:"held,omitempty"`
+}
+
+func (r *Recording) diagnosis() model.Diagnosis {
+	d := model.Diagnosis{CutShort: r.CutShort}
+	if p := r.Deciding; p != nil {
+		d.First, d.Second, d.Held, d.Confirmed = p.First, p.Second, p.Held, true
+	}
+	return d
+}
+
 // Duration is written as in "100ms".
 type Duration time.Duration
 
@@ -166,6 +185,11 @@ func New(subject Subject, s *model.Schedule, run *model.Witness, f Finding) *Rec
 		Start: time.Unix(0, run.Epoch).UTC(), Random: s.Seed, Patience: s.Patience,
 		Schedule: departures(s.Departures), Preemptions: run.Record.Preemptions,
 		Steps: run.Steps, Fingerprint: Fingerprint(run.Fingerprint), Trail: encodeTrail(run.Record.Trail),
+	}
+	d := run.Trace.Diagnosis
+	r.CutShort = d.CutShort
+	if d.Confirmed {
+		r.Deciding = &Pair{d.First, d.Second, d.Held}
 	}
 	if s.Strategy != model.Script {
 		r.Seed = Token{Schedule: *s, Epoch: run.Epoch}.String()
@@ -200,7 +224,7 @@ func (r *Recording) Key() string { return finding.Key(r.Finding.Kind, r.Finding.
 func (r *Recording) Known(file string) model.Known {
 	trail, _ := decodeTrail(r.Trail) // validated
 	k := model.Known{
-		File: file, Epoch: r.Start.UnixNano(),
+		File: file, Epoch: r.Start.UnixNano(), Diagnosis: r.diagnosis(),
 		Expected: model.Expected{Key: r.Key(), Steps: r.Steps, Trail: trail},
 		Schedule: model.Schedule{
 			Premises: r.premises(r.Rules), Strategy: model.Script, Seed: r.Random, Stall: int64(r.Stall), Patience: r.Patience,

@@ -1,66 +1,215 @@
-// Package shrink turns a failing run into one with as few preemptions, stalls and other choices as
-// it can find that still fails in the same way.
+// Package shrink turns a failing run into one with as few faults, preemptions, stalls and other choices as
+// it can find that still fails in the same way, and finds the two operations whose order decides it.
 //
-// It edits the run as a list of segments. The engine follows such a list loosely, and reports the
-// run that really happened, which becomes the next list to edit.
+// It writes the run as a Plan: the waits of its goroutines, and its choices. All of them together repeat
+// the run, and with none the default policy has its way. It takes away as many as it can (simplify.go), and
+// moves those that preempt to where they do not (rearrange.go).
+// In a large program any such edit may change all that follows, so it also searches afresh, with one to
+// three waits that are drawn from the failure's causal past (suspects.go, afresh.go).
+//
+// No decision depends on the time, so within its attempts the result is the same on any machine.
 package shrink
 
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
+	"math"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// Try makes a run of model.Plan or model.Delay, and returns its record and whether it fails in the same way.
-type Try func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool)
+// Plan is what a run of model.Waiting is to do beyond the default policy.
+type Plan struct {
+	Waits   []model.Wait
+	Choices []model.Departure
+}
+
+// PlanOf returns the plan that repeats a recorded run.
+func PlanOf(r *model.Record) Plan { return Plan{waitsOf(r.Turns), r.Choices()} }
+
+func waitsOf(turns []model.Turn) []model.Wait {
+	waits := make([]model.Wait, len(turns))
+	for i := range turns {
+		waits[i] = turns[i].Wait
+	}
+	return waits
+}
+
+// Schedule returns the schedule that follows p, with the seed and the limits of another.
+func (p Plan) Schedule(like *model.Schedule) model.Schedule {
+	s := (&model.Record{Slow: true}).Script(like)
+	s.Strategy, s.Waits, s.Departures = model.Waiting, p.Waits, p.Choices
+	return s
+}
+
+// Failure is a run that has gone wrong.
+type Failure struct {
+	*model.Course
+	// Step is the number of the step that showed it, and Parties are the indexes of the goroutines involved.
+	Step    int
+	Parties []int
+}
+
+// Task is a failure to shrink, and the means to do so.
+type Task struct {
+	// Failure has a trace.
+	Failure
+	// Try makes a run of the plan, and returns it if it fails in the same way.
+	Try func(Plan) *Failure
+	// Attempts is the most calls of Try, apart from a few at the end. With 0, only the context limits them.
+	Attempts int
+	// Strict gives up if the plan of the whole run does not fail. The caller then has a better Try to offer.
+	Strict bool
+}
+
+// Result is the simplest failing run that was found.
+type Result struct {
+	Plan Plan
+	// Better says that it is simpler than the one given. Otherwise Plan means nothing.
+	Better bool
+	// CutShort says that the attempts or the time ran out while there was still something to take away.
+	CutShort bool
+	// Unfaithful says that a Strict task was given up.
+	Unfaithful bool
+	Attempts   int
+}
 
 type shrinker struct {
-	best  model.Record
-	try   Try
-	ctx   context.Context
-	gains int
+	ctx  context.Context
+	task Task
+	// best is the simplest failure so far, and plan what made it.
+	best *Failure
+	plan Plan
+	// attempts counts the calls of Try, up to allowed.
+	attempts, allowed int
+	// effort is how many edits in a row may be in vain before another kind has its turn. starved says that this has happened.
+	effort  int
+	starved bool
+	// tried says whether a plan failed, by its hash.
+	tried map[uint64]bool
+	seed  maphash.Seed
 }
 
-// Shrink returns the simplest failing run that it finds before ctx ends. Whatever the time, it tries
-// the default policy and the run without its stalls.
-func Shrink(ctx context.Context, start model.Record, try Try) model.Record {
-	s := &shrinker{ctx: ctx, best: start, try: try}
-	if len(start.Departures) == 0 || s.attempt(nil, nil) {
-		return s.best
+const (
+	firstEffort = 16
+	// finalAttempts are for bisecting the lengths of a few waits.
+	finalAttempts = 40
+)
+
+// Shrink returns the simplest failing run that it finds.
+func Shrink(ctx context.Context, task Task) Result {
+	s := &shrinker{
+		ctx: ctx, task: task, best: &task.Failure, plan: PlanOf(&task.Record),
+		allowed: cmp.Or(task.Attempts, math.MaxInt), effort: firstEffort, tried: map[uint64]bool{}, seed: maphash.MakeSeed(),
 	}
-	if start.Stalls > 0 {
-		segments := slices.Clone(start.Segments)
-		for i := range segments {
-			segments[i].Stalls = 0
-		}
-		s.attempt(segments, start.Choices())
+	suspects := suspectsOf(&task.Failure)
+	plan, faithful := s.narrow(suspects)
+	if !faithful && task.Strict && !s.spent() {
+		return Result{Unfaithful: true, Attempts: s.attempts}
 	}
-	s.holdAtGaps(start.Gaps, start.Choices())
-	for gains := -1; gains != s.gains && !s.late(); {
-		gains = s.gains
-		s.dropStalls()
-		s.truncate()
-		s.dropChoices()
-		s.dropGoroutines()
-		s.editSegments(remove)
-		s.editSegments(extend)
-		s.editSegments(merge)
-		if gains == s.gains {
-			s.reorder()
-		}
+	if faithful {
+		s.simplify(plan)
 	}
-	return s.best
+	settled := s.improve(newDrawer(suspects, &task.Record))
+	s.allowed = s.attempts + finalAttempts
+	s.shorten()
+	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.attempts}
 }
 
-func (s *shrinker) late() bool { return s.ctx.Err() != nil }
+// improve takes turns at editing the best run and at searching afresh, since either may be hopeless. It
+// doubles their effort while neither gains. It reports whether the best run is one that no edit improves.
+func (s *shrinker) improve(d *drawer) (settled bool) {
+	for inVain := 0; !s.spent(); {
+		before, size := s.best, s.plan.size()
+		s.starved = false
+		s.simplify(s.plan)
+		s.rearrange()
+		if s.best != before || s.plan.size() != size {
+			settled, inVain = false, 0
+			continue
+		}
+		settled = settled || !s.starved && !s.spent()
+		share := min(2*s.effort, s.worthSearching()-inVain)
+		if share <= 0 && settled {
+			return true
+		}
+		s.searchAfresh(d, share)
+		inVain += max(share, 0)
+		if s.best != before {
+			settled, inVain = false, 0
+		} else if s.starved {
+			s.effort *= 2
+		}
+	}
+	return settled && (s.task.Attempts == 0 || s.ctx.Err() == nil)
+}
+
+// worthSearching returns how many attempts a fresh search deserves. One preemption and one fault tell
+// as clear a story as none, and the more there are beyond that, the more there is to gain.
+func (s *shrinker) worthSearching() int {
+	const each = 50
+	r := &s.best.Record
+	excess := max(r.Preemptions-1, 0) + max(faults(r)-1, 0) + len(r.Departures)/fewDepartures
+	if s.task.Attempts == 0 { // the user has asked for more
+		return excess * each * 1000
+	}
+	return excess * excess * each
+}
+
+func (s *shrinker) spent() bool { return s.attempts >= s.allowed || s.ctx.Err() != nil }
+
+// attempt reports whether a plan fails, and keeps its run if that is the simplest yet. It returns the run
+// unless it has been tried before.
+func (s *shrinker) attempt(p Plan) (f *Failure, fails bool) {
+	key := s.hash(p)
+	if fails, known := s.tried[key]; known || s.spent() {
+		return nil, fails
+	}
+	s.attempts++
+	f = s.task.Try(p)
+	s.tried[key] = f != nil
+	if f == nil {
+		return nil, false
+	}
+	order := compare(&f.Record, &s.best.Record)
+	if order < 0 {
+		s.best = f
+	}
+	if order < 0 || order == 0 && p.size() <= s.plan.size() {
+		s.plan = p
+	}
+	return f, true
+}
+
+func (s *shrinker) fails(p Plan) bool {
+	_, fails := s.attempt(p)
+	return fails
+}
+
+func (s *shrinker) hash(p Plan) uint64 {
+	var h maphash.Hash
+	h.SetSeed(s.seed)
+	for _, wait := range p.Waits {
+		maphash.WriteComparable(&h, wait)
+	}
+	for _, choice := range p.Choices {
+		maphash.WriteComparable(&h, choice)
+	}
+	return h.Sum64()
+}
+
+func (p Plan) size() int { return len(p.Waits) + len(p.Choices) }
+
+// Simpler reports whether the first run is easier to follow than the second.
+func Simpler(a, b *model.Record) bool { return compare(a, b) < 0 }
 
 // compare puts needing no stall first, since that decides whether an assertion is only a warning.
 func compare(a, b *model.Record) int {
 	return cmp.Or(
-		cmp.Compare(slowness(a), slowness(b)), cmp.Compare(a.Preemptions, b.Preemptions),
-		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(len(a.Segments), len(b.Segments)),
+		cmp.Compare(slowness(a), slowness(b)), cmp.Compare(faults(a), faults(b)), cmp.Compare(a.Preemptions, b.Preemptions),
+		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(a.Stalled, b.Stalled),
 	)
 }
 
@@ -71,164 +220,9 @@ func slowness(r *model.Record) int {
 	return 0
 }
 
-func (s *shrinker) attempt(segments []model.Segment, choices []model.Departure) bool {
-	return s.accept(s.try(model.Plan, segments, choices))
-}
+func faults(r *model.Record) int { return model.CountFaults(r.Departures) }
 
-func (s *shrinker) accept(record model.Record, fails bool) bool {
-	if !fails || compare(&record, &s.best) >= 0 {
-		return false
-	}
-	s.best = record
-	s.gains++
-	return true
-}
-
-func (s *shrinker) attemptSegments(segments []model.Segment) bool {
-	return !s.late() && s.attempt(segments, s.best.Choices())
-}
-
-// chunks calls edit on ever smaller spans of a list, whose length changes as edits succeed.
-func (s *shrinker) chunks(length func() int, edit func(from, to int)) {
-	for size := length(); size > 0; size = min(size/2, length()) {
-		for to := length(); to > 0 && !s.late(); to = min(to-size, length()) {
-			edit(max(to-size, 0), to)
-		}
-	}
-}
-
-func (s *shrinker) dropStalls() {
-	stalling := func() (indexes []int) {
-		for i, segment := range s.best.Segments {
-			if segment.Stalls > 0 {
-				indexes = append(indexes, i)
-			}
-		}
-		return indexes
-	}
-	s.chunks(func() int { return len(stalling()) }, func(from, to int) {
-		segments := slices.Clone(s.best.Segments)
-		for _, i := range stalling()[from:to] {
-			segments[i].Stalls = 0
-		}
-		s.attempt(segments, s.best.Choices())
-	})
-	for i := 0; i < len(s.best.Segments); i++ {
-		if segments := s.best.Segments; segments[i].Stalls > 1 {
-			segments = slices.Clone(segments)
-			if segments[i].Stalls--; s.attemptSegments(segments) {
-				i--
-			}
-		}
-	}
-}
-
-// truncate looks for the point after which the default policy will do.
-func (s *shrinker) truncate() {
-	segments, choices := s.best.Segments, s.best.Choices()
-	for low, high := 0, len(segments); low < high && !s.late(); {
-		middle := (low + high) / 2
-		record, fails := s.try(model.Plan, segments[:middle], choices)
-		if !fails {
-			low = middle + 1
-			continue
-		}
-		if high = middle; compare(&record, &s.best) < 0 {
-			s.best = record
-			s.gains++
-		}
-	}
-}
-
-func (s *shrinker) dropChoices() {
-	s.chunks(func() int { return len(s.best.Choices()) }, func(from, to int) {
-		s.attempt(s.best.Segments, slices.Delete(s.best.Choices(), from, to))
-	})
-}
-
-// dropGoroutines leaves whole goroutines to the default policy, which runs them when nothing else is planned.
-func (s *shrinker) dropGoroutines() {
-	var paths []string
-	seen := map[string]bool{}
-	for _, segment := range s.best.Segments {
-		if !seen[segment.Goroutine] {
-			seen[segment.Goroutine], paths = true, append(paths, segment.Goroutine)
-		}
-	}
-	s.chunks(func() int { return len(paths) }, func(from, to int) {
-		dropped := map[string]bool{}
-		for _, path := range paths[from:to] {
-			dropped[path] = true
-		}
-		kept := slices.DeleteFunc(slices.Clone(s.best.Segments), func(segment model.Segment) bool { return dropped[segment.Goroutine] })
-		if s.attemptSegments(kept) {
-			paths = slices.Delete(paths, from, to)
-		}
-	})
-}
-
-// An edit changes a span of a copy of the segments.
-type edit func(segments []model.Segment, from, to int) []model.Segment
-
-// remove leaves the span's steps to each goroutine's next segment.
-func remove(segments []model.Segment, from, to int) []model.Segment {
-	stalls := 0
-	for _, segment := range segments[from:to] {
-		stalls += segment.Stalls
-	}
-	if to < len(segments) {
-		segments[to].Stalls += stalls
-	}
-	return slices.Delete(segments, from, to)
-}
-
-// extend lets each goroutine in the span run until it blocks.
-func extend(segments []model.Segment, from, to int) []model.Segment {
-	for i := from; i < to; i++ {
-		segments[i].Until = model.Unbounded
-	}
-	return segments
-}
-
-// merge gives each goroutine in the span all its steps there at once, and those of its next segment.
-func merge(segments []model.Segment, from, to int) []model.Segment {
-	if to == from+1 {
-		if next := slices.IndexFunc(segments[to:], func(s model.Segment) bool { return s.Goroutine == segments[from].Goroutine }); next >= 0 {
-			segments[from].Until = segments[to+next].Until
-		}
-		return segments
-	}
-	until := map[string]int{}
-	for _, segment := range segments[from:to] {
-		until[segment.Goroutine] = segment.Until
-	}
-	for i := from; i < to; i++ {
-		segments[i].Until = until[segments[i].Goroutine]
-	}
-	return segments
-}
-
-func (s *shrinker) editSegments(change edit) {
-	s.chunks(func() int { return len(s.best.Segments) }, func(from, to int) {
-		edited := change(slices.Clone(s.best.Segments), from, to)
-		if !slices.Equal(edited, s.best.Segments) {
-			s.attemptSegments(edited)
-		}
-	})
-}
-
-// reorder gets past cases where no single edit helps, by removing one segment and extending another near it.
-func (s *shrinker) reorder() {
-	const reach, longest = 4, 40
-	segments := s.best.Segments
-	if s.best.Preemptions < 2 || len(segments) > longest {
-		return
-	}
-	for i := range segments {
-		for j := max(i-reach, 0); j < min(i+reach, len(segments)); j++ {
-			if i != j && s.attemptSegments(remove(extend(slices.Clone(segments), j, j+1), i, i+1)) {
-				return
-			}
-		}
-	}
+// filter returns a new list of the items that are wanted.
+func filter[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
 }

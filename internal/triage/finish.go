@@ -1,6 +1,6 @@
 package triage
 
-// Shrinking a confirmed finding, tracing it, and checking that it replays.
+// Settling on the run that a finding is reported with, and checking that it replays.
 
 import (
 	"cmp"
@@ -9,42 +9,37 @@ import (
 	"strings"
 	"time"
 
-	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
-	"github.com/racerepro/racerepro/internal/shrink"
-)
-
-const (
-	shrinkTime = 1200 * time.Millisecond
-	// A suite can have many warnings, and few are read. They get less, and none once a test's findings
-	// have taken plentySpent.
-	warningShrinkTime = 400 * time.Millisecond
-	plentySpent       = 3 * time.Second
 )
 
 // finish settles on the shrunk schedule if that replays, and otherwise on the confirmed one.
 func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, shrinks bool) error {
+	replays, cutShort := false, c.Run.Trace.Diagnosis.CutShort
 	if shrinks && c.File == "" && len(c.Run.Record.Departures) > 0 {
-		shrunk := *c
-		found, err := t.shrink(ctx, &shrunk, slowest)
-		if err == nil && found {
-			found, err = t.replays(ctx, &shrunk)
-		}
+		var err error
+		replays, cutShort, err = t.shrink(ctx, c, slowest)
 		if err != nil {
 			return err
 		}
-		if found {
-			*c = shrunk
-			return nil
+	}
+	if !replays {
+		replays, err := t.replays(ctx, c)
+		if err != nil {
+			return err
+		}
+		if !replays {
+			c.Inexact = cmp.Or(c.Run.Inexact, model.Remark{Text: "its steps differ from one process to the next, for a reason outside racerepro's control"})
 		}
 	}
-	replays, err := t.replays(ctx, c)
-	if err == nil && !replays {
-		c.Inexact = cmp.Or(c.Run.Inexact, model.Remark{Text: "its steps differ from one process to the next, for a reason outside racerepro's control"})
+	if shrinks && c.Inexact.Text == "" && !c.Run.Trace.Diagnosis.Confirmed {
+		if err := t.Decide(ctx, c, slowest); err != nil {
+			return err
+		}
 	}
-	return err
+	c.Run.Trace.Diagnosis.CutShort = cutShort
+	return nil
 }
 
 // trace adopts a traced run of s in a fresh process, if that shows the finding.
@@ -90,55 +85,4 @@ func (t *Triage) repeats(ctx context.Context, c *Case, premises model.Premises) 
 	}
 	c.Schedule.Premises, c.Original.Premises = premises, premises
 	return true, nil
-}
-
-func (t *Triage) shrinkBudget(c *Case) time.Duration {
-	mayFail := c.Finding.Severity(finding.Evidence{EndsElsewhere: true}) == finding.Failure
-	switch {
-	case mayFail:
-		return shrinkTime
-	case t.spent > plentySpent:
-		return 0
-	}
-	return warningShrinkTime
-}
-
-func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (bool, error) {
-	limited, cancel := t.until(ctx, -3*slowest)
-	defer cancel()
-	if limited.Err() != nil {
-		return false, nil
-	}
-	lane := t.runner.NewLane()
-	defer lane.Close()
-	var failed error
-	try := func(strategy string, segments []model.Segment, departures []model.Departure) (model.Record, bool) {
-		plan := c.Original
-		plan.Strategy, plan.Segments, plan.Departures = strategy, segments, departures
-		if c.Kind == finding.Livelock {
-			// Enough for a trial; the result is confirmed in full.
-			plan.Patience /= 10
-			plan.Cutoff.StepTime /= 5
-		}
-		job := t.job(plan, wire.Recorded)
-		job.Limit = int64(t.patience(slowest, time.Second))
-		run, err := lane.Run(limited, job, c.Run.Epoch)
-		if err != nil {
-			if limited.Err() == nil {
-				failed = cmp.Or(failed, err)
-			}
-			return model.Record{}, false
-		}
-		if run.Unfinished.Text != "" {
-			lane.Close()
-		}
-		return run.Record, run.Shows(&c.Finding) != nil
-	}
-	budget, stop := context.WithTimeout(limited, t.shrinkBudget(c))
-	defer stop()
-	best := shrink.Shrink(budget, c.Run.Record, try)
-	if failed != nil {
-		return false, failed
-	}
-	return t.trace(ctx, c, best.Script(&c.Original))
 }

@@ -59,8 +59,9 @@ type Triage struct {
 	runner  *runner.Runner
 	input   []byte
 	timeout time.Duration
-	// spent is the time that earlier findings have taken.
-	spent time.Duration
+	// shrinkTime, if set, stands in for the usual allowance. shrunk counts the findings that have had one.
+	shrinkTime time.Duration
+	shrunk     int
 	// shared holds the runs that were made for the findings of the latest sighting.
 	shared   []sharedRun
 	sighting *search.Sighting
@@ -73,7 +74,7 @@ type sharedRun struct {
 
 // New returns the triage for a search of that configuration.
 func New(r *runner.Runner, config *search.Config) *Triage {
-	return &Triage{runner: r, input: config.Input, timeout: config.RunTimeout()}
+	return &Triage{runner: r, input: config.Input, timeout: config.RunTimeout(), shrinkTime: config.Shrink}
 }
 
 // Examine works up one finding of a sighting. It returns runner.ErrRestart if the finding came of what
@@ -91,8 +92,6 @@ func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.
 	if seen != t.sighting {
 		t.sighting, t.shared = seen, nil
 	}
-	began := time.Now()
-	defer func() { t.spent += time.Since(began) }()
 	// Time for a process to start, and for the runs that confirm, trace and repeat.
 	limited, cancel := t.until(ctx, search.Patience(seen.Status.Slowest, 2*time.Second))
 	defer cancel()
@@ -114,7 +113,7 @@ func (t *Triage) workUp(ctx context.Context, seen *search.Sighting, f *finding.F
 	err := t.confirm(ctx, c, &seen.Status)
 	if err == nil && c.Inexact.Text == "" {
 		if fits(seen.Known, c) {
-			c.File = seen.Known.File
+			c.File, c.Run.Trace.Diagnosis = seen.Known.File, seen.Known.Diagnosis
 		}
 		err = t.finish(ctx, c, seen.Status.Slowest, shrinks)
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"runtime"
 	"slices"
 
@@ -24,22 +23,19 @@ type recorder struct {
 	stallTime int64
 	// marked lists the step of each entry in the trail.
 	marked []int
+	turns  turnKeeper
 }
 
 // goroutineNotes is what the recorder keeps of a goroutine.
 type goroutineNotes struct {
 	visits map[visit]int
-	// lastStep is the index of its latest step.
-	lastStep int
-	// inGap says that it is held in the gap with index gap.
-	inGap bool
-	gap   int
+	turn   pendingTurn
 }
 
 type visit struct{ site, what string }
 
-// These keep a long run's record small.
-const mostLogs, mostGaps = 2000, 1000
+// mostLogs keeps a long run's record small.
+const mostLogs = 2000
 
 // visit counts g's arrival at a step or a choice, and returns its place.
 func (g *goroutine) visit(s *site, what string) model.Place {
@@ -48,21 +44,28 @@ func (g *goroutine) visit(s *site, what string) model.Place {
 	return model.Place{Goroutine: g.path, Site: s.Name, What: what, Nth: g.notes.visits[v]}
 }
 
-func (*recorder) born(g *goroutine) { g.notes = &goroutineNotes{visits: map[visit]int{}} }
+func (*recorder) born(g *goroutine) {
+	g.notes = &goroutineNotes{visits: map[visit]int{}}
+	g.After = model.Position{Place: model.Place{Goroutine: g.path}}
+}
 
 // The default policy passes over a goroutine whose mutex is held, so to it a queued one stays ready.
 func (rec *recorder) moving(g *goroutine, to status) {
 	switch {
 	case to == ready && g.status != queued:
 		rec.usual.Ready(&g.Task)
+		rec.turns.begin(g, rec.run.steps)
 	case to != ready && to != queued:
 		rec.usual.Unready(&g.Task)
 	}
 }
 
+func (rec *recorder) picking() { rec.turns.picks++ }
+
 func (rec *recorder) stalled(d int64) {
 	rec.stalls++
 	rec.stallTime += d
+	rec.turns.stalled(rec.run)
 }
 
 func (rec *recorder) delayed(d int64) { rec.record.Stalled += d }
@@ -70,9 +73,14 @@ func (rec *recorder) delayed(d int64) { rec.record.Stalled += d }
 func (rec *recorder) stepping(g *goroutine) {
 	run, record := rec.run, &rec.record
 	rec.userPrinter.stepping(g)
-	rec.noteDeparture(g)
-	rec.noteGaps(g)
-	rec.noteSegment(g)
+	usual := ofTask(rec.usual.Next(&run.moment))
+	rec.noteDeparture(g, usual)
+	if run.preempts(g) {
+		record.Preemptions++
+	}
+	if run.traced || run.faults.schedule.Strategy != model.Waiting { // shrinking reads none, and a long run has many
+		rec.noteSegment(g)
+	}
 	record.Stalls += rec.stalls
 	record.Stalled += rec.stallTime
 	rec.stalls, rec.stallTime = 0, 0
@@ -81,12 +89,13 @@ func (rec *recorder) stepping(g *goroutine) {
 		rec.marked = append(rec.marked, run.steps)
 	}
 	run.moment.Place = g.visit(g.site, model.OpName(g.Op))
-	g.notes.lastStep = run.steps - 1
+	run.moment.Steps = run.steps
+	rec.turns.stepping(run, g, usual, run.moment.Place)
 }
 
-func (rec *recorder) noteDeparture(g *goroutine) {
+func (rec *recorder) noteDeparture(g, usual *goroutine) {
 	m := &rec.run.moment
-	departs := rec.usual.Next(m) != &g.Task && !rec.run.imposes()
+	departs := usual != g && !rec.run.imposes()
 	if !departs && rec.stalls == 0 {
 		return
 	}
@@ -95,24 +104,6 @@ func (rec *recorder) noteDeparture(g *goroutine) {
 		d.Run = g.path
 	}
 	rec.record.Departures = append(rec.record.Departures, d)
-}
-
-// noteGaps opens a gap for the goroutine that g preempts, and closes g's own.
-func (rec *recorder) noteGaps(g *goroutine) {
-	run, record := rec.run, &rec.record
-	if run.preempts(g) {
-		record.Preemptions++
-		held := ofTask(run.moment.Current)
-		if held.site.Innermost >= model.Dependency && len(record.Gaps) < mostGaps {
-			held.notes.inGap = true
-			held.notes.gap = len(record.Gaps)
-			record.Gaps = append(record.Gaps, model.Gap{Place: run.moment.Place, Origin: held.site.Innermost, Length: math.MaxInt32})
-		}
-	}
-	if g.notes.inGap {
-		g.notes.inGap = false
-		record.Gaps[g.notes.gap].Length = run.steps - g.notes.lastStep
-	}
 }
 
 func (rec *recorder) noteSegment(g *goroutine) {
@@ -154,6 +145,7 @@ func (rec *recorder) logged(text string) {
 func (rec *recorder) conclude(o *wire.Outcome) {
 	rec.userPrinter.conclude(o)
 	o.Record = rec.record
+	o.Record.Turns = rec.turns.conclude(rec.run)
 	o.Record.Slow, o.Record.Go = rec.run.clock.Stalled(), runtime.Version()
 	// A livelock counts as having ended earlier than it was stopped.
 	marks, _ := slices.BinarySearch(rec.marked, o.Steps+1)

@@ -8,6 +8,8 @@ type Known struct {
 	// File is its recording, if it has one, and Expected what that expects.
 	File     string
 	Expected Expected
+	// Diagnosis holds for a run that goes as expected.
+	Diagnosis Diagnosis
 }
 
 // Expected is what a faithful replay sees.

@@ -29,8 +29,6 @@ type Record struct {
 	Preemptions, Stalls int
 	// Turns are in the order in which their waits ended.
 	Turns []Turn
-	// Gaps are the first preemptions that came before an operation of the user's code or a dependency's.
-	Gaps []Gap
 	// Stalled is the virtual time that the stalls took, in nanoseconds.
 	Stalled int64
 	// Slow says that the run did what only a slow machine would, be it a stall or a choice.
@@ -54,14 +52,6 @@ func (r *Record) Script(s *Schedule) Schedule {
 		script.Stall = s.Stall
 	}
 	return script
-}
-
-// Gap is a preemption after the step at Place.
-type Gap struct {
-	Place
-	// Origin is whose operation was to come next, and Length how many steps it had to wait.
-	Origin Origin
-	Length int
 }
 
 // Marked reports whether a trail has an entry for a step, counted from 1. Every step of an

@@ -25,7 +25,8 @@ type Wait struct {
 	After Position
 	// Stalls is how many timers are to fire meanwhile, if time may pass.
 	Stalls int
-	// Patience is the most steps that others may take meanwhile, since they may never all block.
+	// Patience is the most steps that others may take meanwhile, since they may never all block. With 0,
+	// time stalls on the spot, and nobody is preempted.
 	Patience int
 	// Until, if set, is the number of the step that the goroutine is to take, even if that preempts another.
 	Until int

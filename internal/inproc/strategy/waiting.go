@@ -65,6 +65,10 @@ func (w *waiting) Next(m *Moment) *Task {
 		w.release(h)
 	}
 	for step := m.Steps + 1; ; {
+		if m.CanStall && w.owesStall(step) {
+			w.countStall()
+			return nil
+		}
 		if t := w.endOverdue(step); t != nil {
 			return t
 		}
@@ -172,6 +176,13 @@ func (w *waiting) due(h *heldTask) int {
 		return until
 	}
 	return h.expiry
+}
+
+// owesStall reports whether a wait has run out of patience before its timers have fired.
+func (w *waiting) owesStall(step int) bool {
+	return step >= w.review && slices.ContainsFunc(w.held, func(h *heldTask) bool {
+		return h.expiry <= step && h.stalls > 0 && h.CanRun() && !h.imposed()
+	})
 }
 
 // endOverdue ends the waits that have run out, and returns a task that is to take this step, if any.

@@ -64,7 +64,12 @@ func (r *Run) Chance(name string, oneIn int) bool {
 
 // Stall is a Chance that time passes while a goroutine could run, if the schedule allows that.
 func (r *Run) Stall(oneIn int) bool {
-	r.stalled = r.Schedule.Stall > 0 && r.Chance("stall", oneIn)
+	if r.Schedule.Stall == 0 { // as in the engine, a budget that is not used changes no step
+		r.Profile.Chooses = true
+		r.Step("stall")
+		return false
+	}
+	r.stalled = r.Chance("stall", oneIn)
 	if r.stalled {
 		r.Record.Stalls++
 		r.Record.Stalled += r.Schedule.Stall
