@@ -19,6 +19,8 @@ type expectation struct {
 	evidence finding.Evidence
 	// is recognises the finding by its key, followed by its statement if it was recorded with one.
 	is func(identity string) bool
+	// diagnosis is what shrinking found out about the run. A seed does not hold that.
+	diagnosis model.Diagnosis
 	// built is the release of Go that made the run, if that is known.
 	built string
 	// divergence says whether a run went another way, and at which step if that is known.
@@ -30,8 +32,8 @@ func fromFile(path string, r *recording.Recording) *expectation {
 	return &expectation{
 		file: path, subject: r.Subject, schedule: known.Schedule, epoch: known.Epoch, exact: r.Exact,
 		evidence: finding.Evidence{Recorded: r.Finding.Severity},
-		built:    r.Go,
-		is:       func(identity string) bool { return identity == known.Expected.Key+r.Finding.Statement },
+		built:    r.Go, diagnosis: known.Diagnosis,
+		is: func(identity string) bool { return identity == known.Expected.Key+r.Finding.Statement },
 		divergence: func(run *runner.Run) (int, bool) {
 			step := known.Expected.Divergence(run.Witness())
 			return step, step > 0

@@ -22,6 +22,9 @@ import (
 // inexactAttempts is how often a schedule is tried that was not promised to replay.
 const inexactAttempts = 5
 
+// fewPreemptions is the most that a reader can follow.
+const fewPreemptions = 5
+
 const noProof = "that is no proof of a fix, which racerepro verify looks for"
 
 // Replay is one run of a recorded schedule.
@@ -31,6 +34,9 @@ type Replay struct {
 	Run    *runner.Run
 	// Finding is what went wrong in it, or nil.
 	Finding *finding.Finding
+
+	// took is the real time of the run.
+	took time.Duration
 }
 
 // play sends an expectation through the pipeline. With logs, the result has all that the run logged.
@@ -76,9 +82,27 @@ func (replay *Replay) lead(ctx context.Context, s *pipeline.Session, e *expectat
 		replay.Run, replay.Finding = run, e.recurrence(run, replay.Target.Sources())
 	}
 	o.Elapsed = time.Since(began)
+	replay.took = o.Elapsed / time.Duration(o.Runs)
 	o.Observe(replay.Run.Observed)
 	replay.compare(o, e)
-	return o, nil
+	return o, replay.diagnose(ctx, s, o, e)
+}
+
+// diagnose gives a faithful replay the deciding pair. A file holds that, and for a seed it takes some runs.
+func (replay *Replay) diagnose(ctx context.Context, s *pipeline.Session, o *pipeline.Outcome, e *expectation) error {
+	if len(o.Cases) == 0 || o.Cases[0].Diverged {
+		return nil
+	}
+	c := o.Cases[0]
+	c.Run.Trace.Diagnosis = e.diagnosis
+	if e.seed == "" || !e.exact {
+		return nil
+	}
+	if e.schedule.Strategy != model.Script && c.Run.Record.Preemptions > fewPreemptions {
+		o.Notes = append(o.Notes, "this seed holds the run before shrinking; the recording that was saved with it has the shrunk one")
+	}
+	c.Schedule = e.schedule
+	return s.Decide(ctx, c)
 }
 
 // compare completes the outcome with how the last run stands to the expectation.
