@@ -55,19 +55,20 @@ func Stall(d time.Duration) Option {
 // tests, and assumes that the code has no data race. [Explore] fails if the budget runs out first.
 func Exhaustive() Option { return func(o *intest.Options) { o.Strategy = model.Exhaustive } }
 
-// Allow logs warnings of these kinds instead of failing. There are three:
+// Allow logs warnings of these kinds instead of failing. There are four:
 //
 //   - "assertion": one that fails only when time passes during a stall;
 //   - "lock-order": locks taken in a cycle that never deadlocked;
-//   - "leak": a goroutine left behind, unless it is stuck for ever in some runs and ends in others.
+//   - "leak": a goroutine left behind, unless it is stuck for ever in some runs and ends in others;
+//   - "unreached": a call of [Sometimes] that no run made true.
 //
 // A failure of the same kind still fails.
 func Allow(kinds ...string) Option {
 	return func(o *intest.Options) {
 		for _, name := range kinds {
 			kind := finding.Kind(name)
-			if kind != finding.Assertion && kind != finding.LockOrder && kind != finding.Leak {
-				o.Problem = fmt.Sprintf(`sched.Allow(%q): the kinds of warning are "assertion", "lock-order" and "leak"`, kind)
+			if kind != finding.Assertion && kind != finding.LockOrder && kind != finding.Leak && kind != finding.Unreached {
+				o.Problem = fmt.Sprintf(`sched.Allow(%q): the kinds of warning are "assertion", "lock-order", "leak" and "unreached"`, kind)
 			}
 			o.Allow = append(o.Allow, kind)
 		}

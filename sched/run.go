@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/racerepro/racerepro/internal/bridge"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // Yield is a point at which another goroutine may run. Use it where code has no operation of its own
@@ -33,6 +34,17 @@ func Choose(n int) int {
 // Outside a run it is false, so it may stay in code that also runs plainly.
 func Maybe(name string) bool {
 	return bridge.InRun() && bridge.Sim.Maybe != nil && bridge.Sim.Maybe(name)
+}
+
+// Sometimes says that happened should be true in some run, such as "the leader changed" in a test of
+// elections. It guards against a test that passes because it never gets to the case that it is about.
+//
+// The search steers toward runs that make it true. If none did, that is a warning of the kind "unreached".
+// Only calls that are made count, so put it where every run gets to. Outside a run it does nothing.
+func Sometimes(name string, happened bool) {
+	if bridge.InRun() {
+		bridge.API.Observe(wire.Sometimes{Name: name, Happened: happened}.Value())
+	}
 }
 
 // Name gives the calling goroutine a name for reports. Outside a run it does nothing.

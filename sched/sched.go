@@ -84,7 +84,7 @@ func (r Result) Failed() bool { return r.failed }
 
 // Finding is one thing that went wrong.
 type Finding struct {
-	// Kind is "assertion", "panic", "deadlock", "livelock", "leak", "race", "lock-order" or "crash".
+	// Kind is "assertion", "panic", "deadlock", "livelock", "leak", "race", "lock-order", "crash" or "unreached".
 	Kind string
 	// Message is the headline of the report.
 	Message string

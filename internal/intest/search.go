@@ -50,7 +50,7 @@ func (c *call) run(lead pipeline.Lead) (*pipeline.Result, error) {
 		return nil, errDeadline
 	}
 	defer slots().Release()
-	request := pipeline.Request{Subject: subject, Config: config, Output: c.output(), Saved: !c.find, Lead: c.inTime(lead)}
+	request := pipeline.Request{Subject: subject, Config: config, Output: c.output(), Saved: !c.find, Lead: c.inTime(lead), Sometimes: true}
 	return pipeline.New(t, slots()).Run(ctx, request)
 }
 

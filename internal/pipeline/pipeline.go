@@ -41,6 +41,8 @@ type Request struct {
 	Lead Lead
 	// OrPlainly runs the test once without control, if it cannot be explored.
 	OrPlainly bool
+	// Sometimes judges the calls of sched.Sometimes. It is for a test's own search, and not for one that follows up on that.
+	Sometimes bool
 }
 
 // Result is a verdict, and what it rests on.
@@ -74,6 +76,9 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 	if r.OrPlainly && outcome.Inconclusive.Text != "" && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
 		err = errors.Join(err, p.fallBack(ctx, r, outcome, &row))
 	}
+	if r.Sometimes {
+		judgeSometimes(r, outcome.sometimes, &row)
+	}
 	return &Result{Row: row, Outcome: outcome}, err
 }
 
@@ -88,9 +93,13 @@ func (p *Pipeline) lead(ctx context.Context, r Request, saved []Saved) (*Outcome
 		s.Config.Progress(0)
 	}
 	if r.Lead == nil {
-		return Explore(ctx, s)
+		r.Lead = Explore
 	}
-	return r.Lead(ctx, s)
+	outcome, err := r.Lead(ctx, s)
+	if err == nil {
+		outcome.sometimes = s.sometimes
+	}
+	return outcome, err
 }
 
 // Runner returns what makes the subject's runs. It is for runs that need no verdict.

@@ -8,6 +8,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/triage"
@@ -50,6 +51,8 @@ type Session struct {
 	runner *runner.Runner
 	// inCall says that the subject is a call of package sched, and not a whole test.
 	inCall bool
+	// sometimes gathers the calls of sched.Sometimes from all searches.
+	sometimes []report.Sometimes
 }
 
 // Outcome is what a lead found.
@@ -62,6 +65,7 @@ type Outcome struct {
 	Observed []string
 	// Undecided says why a checker could not judge some run.
 	Undecided string
+	sometimes []report.Sometimes
 	// Hits counts the runs that had each finding, by key, under Config.Count. There are then no Cases.
 	Hits map[string]int
 	// Interrupted says that the context ended the search.
@@ -107,6 +111,10 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 		Isolated: s.runner.WhyUnshared(),
 	}
 	o.Observe(l.observations())
+	s.sometimes = report.JoinSometimes(s.sometimes, sometimesAmong(l.observations()))
+	if err == nil && !config.Rough && ctx.Err() == nil {
+		err = withdrawSharedVariables(ctx, l.triage, o)
+	}
 	// A call of package sched has no plain run to compare with.
 	if err == nil && !l.passed && !config.Rough && !s.inCall {
 		err = withdrawArtefact(ctx, l.triage, o)

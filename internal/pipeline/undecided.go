@@ -17,7 +17,7 @@ func (o *Outcome) Observe(values []string) {
 		if undecided {
 			o.Undecided = cmp.Or(o.Undecided, why)
 			o.Exhaustive = false
-		} else {
+		} else if _, isCall := wire.SometimesOf(value); !isCall {
 			o.Observed = append(o.Observed, value)
 		}
 	}

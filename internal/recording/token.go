@@ -57,6 +57,8 @@ type bulk struct {
 	Call
 	Schedule []Departure `json:"schedule,omitempty"`
 	Environment
+	// Exposure is for a run that draws its faults.
+	Exposure []int `json:"exposure,omitempty"`
 }
 
 const microsecond = 1000
@@ -90,8 +92,8 @@ func (t Token) String() string {
 	if s.Coarse {
 		fields = append(fields, "o1")
 	}
-	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 || len(c.Tests) > 0 || s.Zone != "" || len(s.Unset) > 0 {
-		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures), environmentOf(s.Premises)}))
+	if c := t.Call; len(s.Departures) > 0 || c.Subtest != "" || len(c.Input) > 0 || len(c.Earlier) > 0 || len(c.Tests) > 0 || s.Zone != "" || len(s.Unset) > 0 || len(s.Exposure) > 0 {
+		fields = append(fields, "x"+pack(bulk{t.Call, departures(s.Departures), environmentOf(s.Premises), s.Exposure}))
 	}
 	body := strings.Join(fields, ".")
 	return body + "." + checksum(body)
@@ -158,7 +160,7 @@ func (t *Token) set(field string) error {
 	if packed, ok := strings.CutPrefix(field, "x"); ok {
 		b, err := unpack(packed)
 		t.Call, s.Departures = b.Call, modelDepartures(b.Schedule)
-		s.Premises = b.premises(s.Rules)
+		s.Premises, s.Exposure = b.premises(s.Rules), b.Exposure
 		if !s.Valid() {
 			return errors.New("bad environment")
 		}

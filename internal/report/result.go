@@ -42,6 +42,8 @@ type Result struct {
 
 	Findings []Finding `json:"findings"`
 	Notes    []string  `json:"notes,omitempty"`
+	// Sometimes lists the names given to sched.Sometimes.
+	Sometimes []Sometimes `json:"sometimes,omitempty"`
 	// Logs are shown under -v.
 	Logs []string `json:"logs,omitempty"`
 	// Unanswered says that an exhaustive search ran out of budget.

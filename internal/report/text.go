@@ -122,6 +122,9 @@ func (p *Printer) Heading(verdict, test string) {
 
 // Title returns what follows a test's name in the first line of a report.
 func Title(f *Finding) string {
+	if f.Kind == finding.Unreached {
+		return string(f.Kind)
+	}
 	if f.Seed == "" && f.File == "" {
 		return string(f.Kind) + " (plain run)"
 	}

@@ -71,6 +71,9 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 		if r.Verdict != report.Fail {
 			r.Runs, r.Steps, r.Elapsed = r.Runs+c.Runs, r.Steps+c.Steps, r.Elapsed+c.Elapsed
 		}
+		if !call.Find {
+			r.Sometimes = report.JoinSometimes(r.Sometimes, c.Sometimes)
+		}
 		switch {
 		case call.Find:
 		case slices.Index(gravity, c.Verdict) > slices.Index(gravity, r.Verdict):

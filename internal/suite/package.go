@@ -170,5 +170,5 @@ func (p *Package) sequence(after []string, ids ...string) recording.Subject {
 func (p *Package) request(subject recording.Subject) pipeline.Request {
 	config := p.Options.Config()
 	config.Logs = p.Options.Verbose
-	return pipeline.Request{Subject: subject, Config: config, Output: p.Options.Output, Saved: true, OrPlainly: true}
+	return pipeline.Request{Subject: subject, Config: config, Output: p.Options.Output, Saved: true, OrPlainly: true, Sometimes: true}
 }

@@ -93,7 +93,7 @@ func (c *checker) confirm(input []byte, first []model.Known) (*pipeline.Outcome,
 	if err != nil {
 		return nil, err
 	}
-	if c.failure != nil && len(found.Cases) == 0 && !found.Interrupted {
+	if c.failure != nil && len(found.Cases) == 0 && !found.Interrupted && found.Inconclusive.Text == "" {
 		found.Inconclusive.Text = "an input failed once, and never again: " + c.failure.Message
 	}
 	for _, f := range found.Cases {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // API is what packages sched and checkers do inside a run.
@@ -15,7 +16,10 @@ var API = abi.API{
 	Name:  func(name string) { within(func(g *goroutine) { g.rename(name) }) },
 	Observe: func(value string) {
 		within(func(*goroutine) {
-			if r.wanted(model.Hash(value)) {
+			call, isCall := wire.SometimesOf(value)
+			if isCall {
+				r.sometimes(call.Name, call.Happened)
+			} else if r.wanted(model.Hash(value)) {
 				r.outcome.Observed = append(r.outcome.Observed, value)
 			}
 		})

@@ -75,6 +75,9 @@ func (r *run) createHost(g *goroutine, h *host, main func()) (problem string) {
 	if h.State != hosts.Planned {
 		return "there is already a host named " + strconv.Quote(h.Name)
 	}
+	if soloist := r.faults.schedule.Soloist; soloist != "" && soloist != h.Name {
+		main = func() {}
+	}
 	h.main, h.created, h.test = main, g.site, g.test
 	rt.Publish(&g.G) // for the race detector, every start follows this call
 	h.State = hosts.Dead

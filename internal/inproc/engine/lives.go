@@ -87,8 +87,7 @@ func (r *run) start(h *host) {
 
 // restart starts a host that is down.
 func (r *run) restart(h *host) {
-	if r.rehearses {
-		r.over = true
+	if r.faults.schedule.Rehearsal { // it is still up
 		return
 	}
 	r.describeFault(model.Fault{Kind: model.FaultUp, Hosts: []string{h.Name}, What: h.Name + " restarts"})
@@ -102,7 +101,7 @@ func (r *run) bringDown(h *host, kind hosts.Fault, at model.Place, injected bool
 	if kind == hosts.PowerCut {
 		event, what = hosts.PoweredOff, "power cut on "
 	}
-	if h.State == hosts.Off || h.State == hosts.Dead && kind == hosts.Kill {
+	if h.State == hosts.Off || h.State == hosts.Dead && kind == hosts.Kill || r.faults.schedule.Rehearsal {
 		return
 	}
 	r.beginFault(at)

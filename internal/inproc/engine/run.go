@@ -52,8 +52,6 @@ type runState struct {
 	// recorded says that goroutines have paths, and steps and choices have places.
 	recorded bool
 	traced   bool
-	// rehearses is Schedule.Rehearsal.
-	rehearses bool
 	// listing says that the strategy tries every alternative of a choice.
 	listing bool
 	audience
@@ -82,6 +80,8 @@ type runState struct {
 	process   *process
 	cluster   *cluster
 	faults    faults
+	// goalsMet holds the hash of each name that sched.Sometimes has had as true.
+	goalsMet []uint64
 	// testMoved is when the test's own goroutine was last seen to have taken a step.
 	testMoved progress
 	// choicePlace identifies the choice in progress, in recorded runs.
@@ -109,7 +109,6 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.notesGaps = kind.NeedsGaps() || booting()     // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
 	r.traced = detail == wire.Traced
-	r.rehearses = s.Rehearsal
 	r.faults.schedule, r.faults.draws = s, kind.DrawsFaults() && !s.FixedFaults
 	_, r.listing = chosen.(*strategy.Guide)
 	shared.WatchesSyscalls = false

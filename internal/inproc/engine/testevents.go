@@ -36,7 +36,7 @@ func TestLogged(text string) {
 		return
 	}
 	g.lastLog = text
-	r.observer.logged(text)
+	r.observer.logged(g.logged(text))
 	if r.judge.returned && revised() {
 		r.judge.loggedLate(g)
 	}

@@ -22,6 +22,8 @@ const (
 	Race      Kind = "race"
 	LockOrder Kind = "lock-order"
 	Crash     Kind = "crash"
+	// Unreached is about a whole search, in which no run made a sched.Sometimes true. So Kinds leaves it out.
+	Unreached Kind = "unreached"
 )
 
 // Kinds lists them all, the gravest first.

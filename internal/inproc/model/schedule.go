@@ -53,8 +53,9 @@ type Schedule struct {
 	AsleepAt int
 	// FixedFaults takes the faults from Departures, although Strategy would draw its own.
 	FixedFaults bool
-	// Rehearsal ends the run where a simulated host would restart.
+	// Rehearsal keeps every simulated host from dying. If Soloist is set, only the host of that name runs its main.
 	Rehearsal bool
+	Soloist   string
 	// Exposure is Profile.Exposure, by which a run draws few faults however many chances it has.
 	Exposure []int
 }

@@ -1,13 +1,17 @@
 package wire
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Sometimes is one call of sched.Sometimes. It travels in Facts.Observed, as an undecided check does.
 type Sometimes struct {
 	Name     string
 	Happened bool
-	// Place is the call's file and line, as in "/src/store_test.go:41".
-	Place string
+	// File and Line are added by the engine.
+	File string
+	Line int
 }
 
 const (
@@ -17,19 +21,22 @@ const (
 
 // Value returns s as a value for Facts.Observed.
 func (s Sometimes) Value() string {
+	prefix := missedPrefix
 	if s.Happened {
-		return happenedPrefix + s.Place + "\x00" + s.Name
+		prefix = happenedPrefix
 	}
-	return missedPrefix + s.Place + "\x00" + s.Name
+	return prefix + s.File + "\x00" + strconv.Itoa(s.Line) + "\x00" + s.Name
 }
 
 // SometimesOf undoes Value. It reports false for any other value.
 func SometimesOf(value string) (s Sometimes, ok bool) {
 	rest, happened := strings.CutPrefix(value, happenedPrefix)
-	if !happened {
-		rest, ok = strings.CutPrefix(value, missedPrefix)
+	rest, missed := strings.CutPrefix(rest, missedPrefix)
+	if !happened && !missed {
+		return s, false
 	}
-	s.Happened = happened
-	s.Place, s.Name, _ = strings.Cut(rest, "\x00")
-	return s, happened || ok
+	file, rest, _ := strings.Cut(rest, "\x00")
+	number, name, _ := strings.Cut(rest, "\x00")
+	line, err := strconv.Atoi(number)
+	return Sometimes{Name: name, Happened: happened, File: file, Line: line}, err == nil
 }
