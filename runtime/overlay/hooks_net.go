@@ -34,7 +34,7 @@ var firstTCPHooks = []hook{
 }
 
 func diverted(function, through, a4, a5, a6 string) hook {
-	const code = "if rrDiverts(trap, a1, a2, a3) || RacereproOffline && rrLeavesHost(trap, a2, a3, %[3]s) " +
+	const code = "if rrDiverts(trap, a1, a2, a3) || (RacereproOffline || RacereproSealed()) && rrLeavesHost(trap, a2, a3, %[3]s) " +
 		"{ return %[1]s(trap, a1, a2, a3, %[2]s, %[3]s, %[4]s) }"
 	return hook{"syscall", function, "", fmt.Sprintf(code, through, a4, a5, a6)}
 }
@@ -73,6 +73,16 @@ var socketHooks = []hook{
 	{"net", "rawConn.Write", "", "if c.ok() && c.fd.rrBegin() { defer rrLeave(); f = c.fd.rrAloud(f) }"},
 }
 
+// clusterHooks give the hosts of package sim their names, and keep apart what separate processes would not share.
+var clusterHooks = []hook{
+	{"net", "conf.lookupOrder", "", "if rrSealed() { return r.rrClusterOrder(), nil }"},
+	{"net", "lookupStaticHost", "", "if rrSealed() { return rrClusterHost(host) }"},
+	{"net", "lookupStaticAddr", "", "if rrSealed() { return rrClusterNames(addr) }"},
+	{"net", "Resolver.lookupIPAddr", "lookupGroupCtx, lookupGroupCancel :=", "if rrSealed() { return r.rrLookUpAlone(ctx, network, host, trace) }"},
+	// A Transport's idle connections are served by goroutines of the host that dialed, and die with it.
+	{"net/http", "connectMethod.key", "return connectMethodKey{", "proxyStr += rrLife()"},
+}
+
 // socketSteps are the functions of package net that are one step on an in-memory socket.
 var socketSteps = []string{
 	"netFD.accept", "netFD.Close", "netFD.shutdown", "netFD.dup", "netFD.SetDeadline", "netFD.SetReadDeadline", "netFD.SetWriteDeadline",
@@ -94,7 +104,7 @@ func netHooksFor(t Target) []hook {
 	if t.OS != "linux" {
 		return firstTCPHooks
 	}
-	hooks := slices.Concat(firstTCPHooks, socketHooks)
+	hooks := slices.Concat(firstTCPHooks, socketHooks, clusterHooks)
 	for _, function := range socketSteps {
 		hooks = append(hooks, hook{"net", function, "", "if fd.rrBegin() { defer rrLeave() }"})
 	}

@@ -160,7 +160,7 @@ func socket(family, kind, protocol int) (int, syscall.Errno) {
 	if protocol != 0 {
 		return 0, syscall.EPROTONOSUPPORT
 	}
-	return newFile(system.host.Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
+	return newFile(callersHost().Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
 }
 
 func (f *file) bind(name []byte) syscall.Errno {
@@ -169,6 +169,7 @@ func (f *file) bind(name []byte) syscall.Errno {
 	switch {
 	case err != 0:
 		return err
+	case inCluster(): // where each host has every privilege
 	case !at.IP.IsLocal():
 		return giveUp("binds another interface's address to")
 	case 0 < at.Port && at.Port < firstUnprivileged && f.forbidden(at):
@@ -182,11 +183,20 @@ func (f *file) connect(name []byte) syscall.Errno {
 	switch {
 	case err != 0:
 		return err
-	case !to.IP.IsLocal():
+	case !to.IP.IsLocal() && !inCluster():
 		return giveUp("connects another host to")
 	}
 	charge(0)
-	return f.Connect(to)
+	err = f.Connect(to)
+	if err != syscall.EINPROGRESS || !f.blocking {
+		return err
+	}
+	for until := f.patience(writing); f.Connecting(); {
+		if f.block(writing, until) != Ready {
+			return err
+		}
+	}
+	return f.TakeError()
 }
 
 func (f *file) accept(name unsafe.Pointer, length *uint32, flags int) (int, syscall.Errno) {

@@ -1,4 +1,5 @@
-// Package sockets stands in for Linux and for the runtime's poller, for TCP and UDP on loopback.
+// Package sockets stands in for Linux and for the runtime's poller, for TCP and UDP on loopback and between
+// the hosts of package sim.
 //
 // The hooks hand it each system call on an in-memory socket, and it answers from package tcpip. So package net
 // runs unchanged, and so does a program that takes a socket's descriptor. The race detector sees nothing of

@@ -10,6 +10,7 @@ package sockets
 import (
 	"slices"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/tcpip"
@@ -24,6 +25,7 @@ type setting struct {
 
 // Numbers that package syscall lacks.
 const (
+	tcpUserTimeout                       = 18
 	soReusePort                          = 15
 	soAttachReuseFilter, soAttachProgram = 51, 52
 	udpSegment, udpCoalesce              = 103, 104
@@ -118,6 +120,8 @@ func (f *file) setOption(o option, value []byte) syscall.Errno {
 
 func (f *file) validate(s setting) syscall.Errno {
 	switch {
+	case inCluster() && joinsGroup(s.option): // its network has no multicast
+		return syscall.ENODEV
 	case f.Protocol == tcpip.UDP && (f.outlet.open || joinsGroup(s.option)):
 		return f.setOutside(s)
 	case f.surelyValid(s):
@@ -146,7 +150,18 @@ func (f *file) apply(s setting) {
 		f.SetReceiveBuffer(uint32(n))
 	case option{syscall.SOL_SOCKET, syscall.SO_LINGER}:
 		f.Lingers, f.LingerSeconds = n != 0, intOf(s.value[4:])
+	case option{syscall.SOL_SOCKET, syscall.SO_KEEPALIVE}:
+		f.KeepAlive = n != 0
+	case option{syscall.SOL_TCP, syscall.TCP_KEEPIDLE}:
+		f.KeepIdle = int64(n) * int64(time.Second)
+	case option{syscall.SOL_TCP, syscall.TCP_KEEPINTVL}:
+		f.KeepInterval = int64(n) * int64(time.Second)
+	case option{syscall.SOL_TCP, syscall.TCP_KEEPCNT}:
+		f.KeepProbes = n
+	case option{syscall.SOL_TCP, tcpUserTimeout}:
+		f.UserTimeout = int64(n) * int64(time.Millisecond)
 	}
+	f.Retime()
 }
 
 func (f *file) getOption(o option, to unsafe.Pointer, length *uint32) syscall.Errno {
@@ -187,12 +202,14 @@ func (f *file) option(o option, room int) ([]byte, syscall.Errno) {
 
 // tcpState is the first field of TCP_INFO. The counters after it stay at zero.
 func (f *file) tcpState() byte {
-	const established, finWait2, closed, closeWait, listen = 1, 5, 7, 8, 10
+	const established, synSent, finWait2, closed, closeWait, listen = 1, 2, 5, 7, 8, 10
 	_, err := f.Remote()
 	readShut, writeShut := f.Shut()
 	switch {
 	case f.Listening():
 		return listen
+	case f.Connecting():
+		return synSent
 	case err != 0:
 		return closed
 	case writeShut:

@@ -92,14 +92,8 @@ func (p *Poller) revive() {
 // Object names the socket in a scheduling point. Both ends of a connection have the same.
 func (p *Poller) Object() unsafe.Pointer {
 	defer leave(p.enter())
-	return p.file.object()
-}
-
-func (f *file) object() unsafe.Pointer {
-	if peer := f.Peer(); peer != nil && peer.Local().Port < f.Local().Port {
-		return unsafe.Pointer(peer)
-	}
-	return unsafe.Pointer(f.Socket)
+	p.file.checkOwner()
+	return unsafe.Pointer(p.file.Representative())
 }
 
 func (p *Poller) direction(mode int) *direction {

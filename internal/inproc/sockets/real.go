@@ -76,7 +76,7 @@ func (f *file) bindLike(fd int) {
 func Route(fd int, to syscall.Sockaddr) int {
 	defer leave(enter())
 	f, port := system.files[fd], addressOf(to).Port
-	if f == nil || f.Protocol != tcpip.TCP || system.host.Knows(tcpip.TCP, port) {
+	if f == nil || f.Protocol != tcpip.TCP || inCluster() || system.host.Knows(tcpip.TCP, port) {
 		return fd
 	}
 	twin, err := f.twin()

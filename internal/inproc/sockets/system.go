@@ -21,7 +21,8 @@ var (
 var system struct {
 	// The lock is against finalizers. Controlled goroutines take turns anyway.
 	sync.Mutex
-	host tcpip.Host
+	host    tcpip.Host
+	cluster cluster
 	// files holds the descriptors of this run, and of init and TestMain. Those of earlier runs are kept only
 	// by their pollers, so that what a test forgot to close can be collected.
 	files map[int]*file
@@ -76,6 +77,7 @@ func followRuns() {
 		return
 	}
 	system.run = shared.Run
+	system.cluster.end()
 	system.host.Reset()
 	for fd, f := range system.files {
 		if !f.Lasting {

@@ -112,7 +112,7 @@ func (f *file) sendDatagram(p, name, control []byte) syscall.Errno {
 	if !applyControl(control, &d.From) {
 		return giveUp("sends an unusual control message on")
 	}
-	if !d.To.IP.IsLocal() || !system.host.Knows(tcpip.UDP, d.To.Port) {
+	if !inCluster() && (!d.To.IP.IsLocal() || !system.host.Knows(tcpip.UDP, d.To.Port)) {
 		taken, err := f.sendOutside(d)
 		if taken || err != 0 {
 			return err

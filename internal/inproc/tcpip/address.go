@@ -1,7 +1,7 @@
-// Package tcpip is a model of Linux's TCP and UDP on loopback.
+// Package tcpip is a model of Linux's TCP and UDP on loopback, and between the hosts of a Network.
 //
-// Every call returns at once, as on a non-blocking socket, and what it sends arrives before it returns.
-// The package knows nothing of goroutines, descriptors or time: package sockets adds those.
+// Every call returns at once, as on a non-blocking socket. Within a host, what it sends arrives before it returns.
+// The package knows nothing of goroutines or descriptors, and has no clock: package sockets adds those.
 //
 // Left out are TIME_WAIT and the length of a listener's queue, so a few calls succeed that Linux might refuse.
 package tcpip

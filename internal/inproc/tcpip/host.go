@@ -24,6 +24,8 @@ type Host struct {
 	bound map[port][]*Socket
 	// handedOut counts the ports that were picked since then.
 	handedOut int
+
+	member
 }
 
 // Reset frees the ports of all but the lasting sockets. Connections go on.
@@ -60,7 +62,7 @@ func (s *Socket) Bind(at Addr) syscall.Errno {
 	switch {
 	case s.local.Port != 0 || s.V6Only && at.IP.Is4():
 		return syscall.EINVAL
-	case !at.IP.IsLocal():
+	case !at.IP.IsLocal() || s.host.isOther(at.IP):
 		return syscall.EADDRNOTAVAIL
 	}
 	if at.Port == 0 {
@@ -182,13 +184,19 @@ func (s *Socket) route(to Addr) (source, destination Addr, err syscall.Errno) {
 	switch {
 	case own.Is4() && !to.IP.Is4():
 		return source, to, syscall.EAFNOSUPPORT
-	case to.IP.Is4() && (s.V6Only || own == loopback6):
+	case to.IP.Is4() && (s.V6Only || own == loopback6), s.host.network != nil && !to.IP.IsLocal():
 		return source, to, syscall.ENETUNREACH
+	case s.host.isOther(to.IP) && !own.IsAny() && own != s.host.address: // from localhost
+		return source, to, syscall.EINVAL
 	case s.bindIfUnbound() != 0:
 		return source, to, syscall.EADDRNOTAVAIL
 	}
 	source = s.local
-	if own.IsAny() {
+	switch {
+	case !own.IsAny():
+	case s.host.network != nil && to.IP.inSubnet():
+		source.IP = s.host.address
+	default:
 		source.IP = to.IP.loopback()
 	}
 	return source, to, 0

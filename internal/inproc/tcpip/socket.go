@@ -27,6 +27,7 @@ type state uint8
 const (
 	fresh state = iota
 	listening
+	connecting // to another host
 	connected
 	ended // by a reset, or by both ends' finishing
 )
@@ -39,6 +40,7 @@ type Options struct {
 	// Lingers, with no LingerSeconds, makes Close reset the connection. Waiting for longer is up to the caller.
 	Lingers       bool
 	LingerSeconds int
+	Timeouts
 }
 
 // The sizes of buffers. Linux starts a TCP send buffer smaller, and on loopback soon raises it to this.
@@ -68,6 +70,7 @@ type Socket struct {
 	pending syscall.Errno
 
 	tcpState
+	remoteState
 	udpState
 }
 
@@ -98,6 +101,9 @@ func (s *Socket) SetReceiveBuffer(size uint32) {
 	}
 }
 
+// Host is the one that s belongs to.
+func (s *Socket) Host() *Host { return s.host }
+
 // Local is getsockname.
 func (s *Socket) Local() Addr { return s.local }
 
@@ -127,7 +133,7 @@ func (s *Socket) Ready() (events Events) {
 	if s.Failed() || s.readShut || s.inbox.arrived > 0 || len(s.backlog) > 0 || len(s.datagrams) > 0 {
 		events |= Readable
 	}
-	if s.Failed() || s.writeShut || s.state != listening && s.roomy() {
+	if s.Failed() || s.writeShut || s.state != listening && s.state != connecting && s.roomy() {
 		events |= Writable
 	}
 	return events
@@ -147,12 +153,19 @@ func (s *Socket) notify(events Events) {
 	}
 }
 
-// Connect makes a TCP connection, or fixes whom a UDP socket talks to.
+// Connect makes a TCP connection, or fixes whom a UDP socket talks to. If another host is slow to answer, it
+// returns EINPROGRESS, and s becomes writable once that is over.
 func (s *Socket) Connect(to Addr) syscall.Errno {
+	if s.state == connecting {
+		return syscall.EALREADY
+	}
 	if s.Protocol == TCP && s.state != fresh {
 		return syscall.EISCONN
 	}
 	from, to, err := s.route(to)
+	if err == 0 && s.Protocol == TCP && s.host.isOther(to.IP) {
+		return s.dial(from, to)
+	}
 	if err == 0 && s.Protocol == TCP {
 		err = s.handshake(from, to)
 	}
@@ -187,5 +200,13 @@ func (s *Socket) Close() {
 		s.stopListening()
 	case s.state == connected && s.Protocol == TCP:
 		s.hangUp()
+	case s.state == connecting:
+		s.abort()
 	}
+}
+
+// Kill is Close for a process that dies. It resets a connection.
+func (s *Socket) Kill() {
+	s.Lingers, s.LingerSeconds = true, 0
+	s.Close()
 }

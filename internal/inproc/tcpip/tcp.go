@@ -46,8 +46,19 @@ type tcpState struct {
 	peerFinished bool
 }
 
-// Peer returns the other end of a TCP connection, or nil.
-func (s *Socket) Peer() *Socket { return s.peer }
+// Representative returns the same socket for both ends of a TCP connection, and otherwise s.
+func (s *Socket) Representative() *Socket {
+	switch {
+	case s.peer == nil, s.dialed:
+		return s
+	case s.link != nil, s.peer.local.Port < s.local.Port:
+		return s.peer
+	}
+	return s
+}
+
+// Connecting reports whether s waits for another host to answer.
+func (s *Socket) Connecting() bool { return s.state == connecting }
 
 // Listening is SO_ACCEPTCONN.
 func (s *Socket) Listening() bool { return s.state == listening }
@@ -57,7 +68,7 @@ func (s *Socket) Listen() syscall.Errno {
 	switch {
 	case s.Protocol != TCP:
 		return syscall.EOPNOTSUPP
-	case s.peer != nil:
+	case s.peer != nil || s.link != nil:
 		return syscall.EINVAL
 	case s.bindIfUnbound() != 0 || s.clashes():
 		return syscall.EADDRINUSE
@@ -109,8 +120,11 @@ func (s *Socket) stopListening() {
 
 // Unsent is the length of the send queue.
 func (s *Socket) Unsent() int {
-	if s.peer == nil {
+	switch {
+	case s.peer == nil:
 		return 0
+	case s.link != nil:
+		return len(s.outbox.data) + s.unacked
 	}
 	return s.peer.inbox.unsent()
 }
@@ -128,6 +142,9 @@ func (s *Socket) Room() int {
 
 // Write queues as much of p as fits.
 func (s *Socket) Write(p []byte) (int, syscall.Errno) {
+	if s.state == connecting {
+		return 0, syscall.EAGAIN
+	}
 	if s.Failed() || s.state != connected || s.writeShut {
 		return 0, cmp.Or(s.TakeError(), syscall.EPIPE)
 	}
@@ -135,8 +152,12 @@ func (s *Socket) Write(p []byte) (int, syscall.Errno) {
 	if n == 0 && len(p) > 0 {
 		return 0, syscall.EAGAIN
 	}
-	s.peer.inbox.data = append(s.peer.inbox.data, p[:n]...)
-	s.transmit()
+	if s.link == nil {
+		s.peer.inbox.data = append(s.peer.inbox.data, p[:n]...)
+		s.transmit()
+	} else if n > 0 {
+		s.writeAway(p[:n])
+	}
 	return n, 0
 }
 
@@ -148,7 +169,7 @@ func (s *Socket) Read(p []byte, peek bool) (int, syscall.Errno) {
 		return 0, 0
 	case s.Failed() || s.readShut:
 		return 0, s.TakeError()
-	case s.state != connected:
+	case s.state != connected && s.state != connecting:
 		return 0, syscall.ENOTCONN
 	default:
 		return 0, syscall.EAGAIN
@@ -156,6 +177,7 @@ func (s *Socket) Read(p []byte, peek bool) (int, syscall.Errno) {
 	n := copy(p, s.inbox.data[:s.inbox.arrived])
 	if !peek {
 		s.inbox.discard(n)
+		s.hear(n)
 		s.peer.transmit()
 	}
 	return n, 0
@@ -164,6 +186,10 @@ func (s *Socket) Read(p []byte, peek bool) (int, syscall.Errno) {
 // transmit moves on what s has queued: its bytes, and then the end of its stream.
 func (s *Socket) transmit() {
 	if s.peer == nil || s.state != connected {
+		return
+	}
+	if s.link != nil {
+		s.transmitAway()
 		return
 	}
 	peer, queue := s.peer, &s.peer.inbox
@@ -202,16 +228,25 @@ func (s *Socket) hangUp() {
 
 // abort resets both ends.
 func (s *Socket) abort() {
-	for _, end := range [...]*Socket{s, s.peer} {
-		if end.state != connected {
-			continue
-		}
-		end.pending = syscall.ECONNRESET
-		if end.peerFinished && !end.writeShut {
-			end.pending = syscall.EPIPE
-		}
-		end.state, end.readShut, end.writeShut = ended, true, true
-		end.inbox.data = slices.Clip(end.inbox.data[:end.inbox.arrived])
-		end.notify(Readable | Writable)
+	if s.link != nil {
+		s.abortAway()
+		return
 	}
+	s.fail(0)
+	s.peer.fail(0)
+}
+
+// fail ends a connection at one end, with an error for the next call. An error of 0 stands for a reset.
+func (s *Socket) fail(err syscall.Errno) {
+	if s.state != connected && s.state != connecting {
+		return
+	}
+	s.pending = cmp.Or(err, syscall.ECONNRESET)
+	if err == 0 && s.peerFinished && !s.writeShut {
+		s.pending = syscall.EPIPE
+	}
+	s.state, s.readShut, s.writeShut = ended, true, true
+	s.inbox.data = slices.Clip(s.inbox.data[:s.inbox.arrived])
+	s.outbox, s.unacked = stream{}, 0
+	s.notify(Readable | Writable)
 }

@@ -1,6 +1,6 @@
 package tcpip
 
-// Datagrams. They arrive at once and in order, and are lost only if the receiver's buffer is full.
+// Datagrams. Within a host they arrive at once and in order, and are lost only if the receiver's buffer is full.
 
 import (
 	"math/bits"
@@ -12,6 +12,7 @@ import (
 type Datagram struct {
 	From, To Addr
 	Data     []byte
+	stamp    int
 }
 
 // charge is about how much of a buffer Linux counts for d. It allocates all but large packets in powers of two.
@@ -60,10 +61,20 @@ func (s *Socket) Address(p []byte, to *Addr) (Datagram, syscall.Errno) {
 
 // Send delivers what Address made. If nobody is there and s is connected to that address, its next call fails.
 func (s *Socket) Send(d Datagram) {
+	if s.host.isOther(d.To.IP) {
+		s.sendAway(Datagram{From: d.From, To: d.To, Data: append([]byte(nil), d.Data...)})
+		return
+	}
 	receiver := s.host.receiver(UDP, d.From, d.To)
 	if receiver != nil {
 		receiver.Deliver(d)
-	} else if s.state == connected && s.remote == d.To {
+	} else {
+		s.refused(d.To)
+	}
+}
+
+func (s *Socket) refused(by Addr) {
+	if s.state == connected && s.remote == by {
 		s.pending = syscall.ECONNREFUSED
 		s.notify(Readable | Writable)
 	}
@@ -75,7 +86,7 @@ func (s *Socket) Deliver(d Datagram) {
 		return
 	}
 	s.charged += d.charge()
-	s.datagrams = append(s.datagrams, Datagram{From: d.From, To: d.To, Data: append(s.spare[:0], d.Data...)})
+	s.datagrams = append(s.datagrams, Datagram{From: d.From, To: d.To, Data: append(s.spare[:0], d.Data...), stamp: d.stamp})
 	s.spare = nil
 	s.notify(Readable)
 }
@@ -92,6 +103,7 @@ func (s *Socket) Receive(peek bool) (Datagram, syscall.Errno) {
 	if !peek {
 		s.charged -= d.charge()
 		s.spare = d.Data
+		s.hearDatagram(d)
 		s.datagrams = slices.Delete(s.datagrams, 0, 1)
 	}
 	return d, 0

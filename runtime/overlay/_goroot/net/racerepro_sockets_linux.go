@@ -25,7 +25,7 @@ func rrRevised() bool { return rrabi.Shared.Rules >= rrabi.Rules2 }
 // rrFirstTCP reports whether rrOpen decides about new sockets.
 func rrFirstTCP() bool { return !rrRevised() }
 
-// rrKeepsInMemory reports whether a new socket is for TCP or UDP on this host.
+// rrKeepsInMemory reports whether a new socket is for TCP or UDP on this host, or on any in a run of package sim.
 func rrKeepsInMemory(local, remote sockaddr) bool {
 	return rrRevised() && (local != nil || remote != nil) && rrOnThisHost(local) && rrOnThisHost(remote) && rrControlled()
 }
@@ -35,9 +35,9 @@ func rrOnThisHost(addr sockaddr) bool {
 	case nil:
 		return true
 	case *TCPAddr:
-		return addr.isWildcard() || addr.IP.IsLoopback()
+		return addr.isWildcard() || addr.IP.IsLoopback() || rrSealed()
 	case *UDPAddr:
-		return addr.isWildcard() || addr.IP.IsLoopback()
+		return addr.isWildcard() || addr.IP.IsLoopback() || rrSealed()
 	}
 	return false
 }

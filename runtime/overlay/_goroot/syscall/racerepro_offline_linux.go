@@ -4,6 +4,8 @@ package syscall
 //
 // A name server on loopback counts as another host, since it asks others. Package net is kept from the
 // C library's resolver, whose calls do not come through here.
+//
+// A run of package sim is sealed, which is stricter: no socket of the kernel's may address even this host.
 
 import (
 	"internal/goarch"
@@ -22,6 +24,12 @@ func rrStartedWith(setting string) bool {
 	}
 	return false
 }
+
+// RacereproSealed reports whether the run in progress has called sim.New.
+//
+//go:nosplit
+//go:norace
+func RacereproSealed() bool { return rrabi.SealedRun != 0 && rrabi.SealedRun == rrabi.Shared.Run }
 
 // rrSendmmsg has no name in this package on amd64.
 const rrSendmmsg = 307*goarch.IsAmd64 + 269*goarch.IsArm64
@@ -83,10 +91,15 @@ func rrRemote(address uintptr) bool {
 	default:
 		return false
 	}
-	return ip4 != 0 && byte(ip4) != 127 || *(*uint16)(unsafe.Pointer(address + 2)) == nameServerPort
+	sealed := rrabi.SealedRun != 0 && rrabi.SealedRun == rrabi.Shared.Run // there is no stack to spare for a call
+	return sealed || ip4 != 0 && byte(ip4) != 127 || *(*uint16)(unsafe.Pointer(address + 2)) == nameServerPort
 }
 
 func rrRefuse() Errno {
+	if RacereproSealed() {
+		rrGiveUp(rrabi.Sealed)
+		return ENETUNREACH
+	}
 	rrGiveUp(rrabi.Offline)
 	println("racerepro:", rrabi.Offline)
 	return ENETUNREACH

@@ -1,0 +1,5 @@
+package http
+
+import "net"
+
+func rrLife() string { return net.RacereproLife() }
