@@ -160,7 +160,7 @@ func socket(family, kind, protocol int) (int, syscall.Errno) {
 	if protocol != 0 {
 		return 0, syscall.EPROTONOSUPPORT
 	}
-	return newFile(callersHost().Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
+	return newFile(callersStack().Socket(chosen, family == syscall.AF_INET6), kind).open(), 0
 }
 
 func (f *file) bind(name []byte) syscall.Errno {

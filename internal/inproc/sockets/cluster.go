@@ -10,43 +10,58 @@ package sockets
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 	"github.com/racerepro/racerepro/internal/inproc/tcpip"
 )
 
-// cluster is set from Join until the run ends.
+// cluster is the world of a run's network.
 type cluster struct {
-	Cluster
 	network *tcpip.Network
+	// wakeAt is when the network has asked to be advanced, and stop withdraws that.
+	wakeAt int64
+	stop   func()
+	// borrowed says that Borrowed has been told.
+	borrowed bool
 }
 
-func inCluster() bool { return system.cluster.network != nil }
+func inCluster() bool { return system.cluster != nil }
 
-// Join starts a network, which lasts until the run ends.
-func Join(c Cluster) *tcpip.Network {
+func init() { hosts.Listen(follow) }
+
+// follow does to the network what has happened to the hosts.
+func follow(event hosts.Event, h *hosts.Host) {
 	defer leave(enter())
-	abi.SealedRun = shared.Run
-	system.cluster = cluster{c, tcpip.NewNetwork(c, &system.host)}
-	return system.cluster.network
-}
-
-func (c *cluster) end() {
-	if c.network != nil {
-		c.network.Dissolve()
-		*c = cluster{}
+	if event == hosts.Begun {
+		abi.SealedRun = shared.Run
+		system.cluster = &cluster{wakeAt: tcpip.Never}
+		system.cluster.network = tcpip.NewNetwork(system.cluster, &system.host)
 	}
+	c := system.cluster
+	switch event {
+	case hosts.Started:
+		c.stackOf(h).PowerOn()
+	case hosts.Killed:
+		c.stackOf(h).PowerOn()
+		closeAll(c.stackOf(h))
+	case hosts.PoweredOff:
+		c.stackOf(h).PowerOff()
+		closeAll(c.stackOf(h))
+	case hosts.Calmed:
+		c.network.Hasten()
+	case hosts.Ended:
+		c.network.Dissolve()
+		system.cluster = nil
+		return
+	}
+	c.network.Advance()
 }
 
-// Change calls f, which may change the network, and then lets that take effect.
-func Change(f func()) {
-	defer leave(enter())
-	f()
-	system.cluster.network.Advance()
-}
-
-// Kill closes all of a host's descriptors, and resets its connections. It is for a function given to Change.
-func Kill(h *tcpip.Host) {
+// closeAll closes the descriptors of a host that has died, and resets its connections.
+func closeAll(h *tcpip.Host) {
 	for _, fd := range slices.Sorted(maps.Keys(system.files)) {
 		f := system.files[fd]
 		if f.Host() != h {
@@ -60,62 +75,117 @@ func Kill(h *tcpip.Host) {
 	}
 }
 
-// callersHost is where a new socket belongs.
-func callersHost() *tcpip.Host {
-	if g := rt.Current(); g != nil && inCluster() {
-		if h := system.cluster.HostOf(g); h != nil {
-			return h
-		}
+// stackOf returns a host's ports. A nil host is the outsider.
+func (c *cluster) stackOf(h *hosts.Host) *tcpip.Host {
+	c.addNewHosts()
+	if h == nil {
+		return &system.host
 	}
-	return &system.host
+	return c.network.Hosts()[1+h.Index]
 }
 
-// checkOwner tells the cluster if the caller is on another host than f.
-func (f *file) checkOwner() {
-	if !inCluster() || rt.Current() == nil {
+// addNewHosts follows those that have only been named too, so that a dial to one is refused.
+func (c *cluster) addNewHosts() {
+	for _, h := range hosts.Current.Hosts[len(c.network.Hosts())-1:] {
+		c.network.Add(tcpip.IPv4(h.IP()))
+	}
+}
+
+// hostOf undoes stackOf.
+func hostOf(stack *tcpip.Host) *hosts.Host { return hostAt(stack.Address()) }
+
+func hostAt(ip tcpip.IP) *hosts.Host {
+	if !ip.Is4() {
+		return nil
+	}
+	return hosts.Current.At([4]byte(ip[12:]))
+}
+
+func (c *cluster) Now() int64 { return shared.Now }
+
+func (c *cluster) Reaches(from, to *tcpip.Host) bool {
+	return hosts.Current.Reaches(hostOf(from), hostOf(to))
+}
+
+func (c *cluster) WakeAt(when int64) {
+	if when == c.wakeAt {
 		return
 	}
-	if user := callersHost(); user != f.Host() {
-		system.cluster.Borrows(user, f.Host())
+	if c.wakeAt != tcpip.Never {
+		c.stop()
+	}
+	c.wakeAt = when
+	if when != tcpip.Never {
+		c.stop = hosts.Engine.After(max(when-shared.Now, 0), c.wake)
 	}
 }
 
-// Life tells apart the processes that the hosts stand for. It is empty for a goroutine that is on none.
+func (c *cluster) wake() {
+	defer leave(enter())
+	c.wakeAt = tcpip.Never
+	c.network.Advance()
+}
+
+func (c *cluster) Stamp() int { return hosts.Engine.Step() }
+
+func (c *cluster) Heard(stamp, bytes int) { hosts.Engine.Delivered(stamp, bytes) }
+
+// callersStack is where a new socket belongs.
+func callersStack() *tcpip.Host {
+	if !inCluster() {
+		return &system.host
+	}
+	return system.cluster.stackOf(hosts.Engine.Of(rt.Current()))
+}
+
+// checkOwner notes it if the caller is on another host than f. What it sends still comes from f's host.
+func (f *file) checkOwner() {
+	if !inCluster() || system.cluster.borrowed {
+		return
+	}
+	g := rt.Current()
+	if g == nil || callersStack() == f.Host() {
+		return
+	}
+	system.cluster.borrowed = true
+	rt.Capture()
+	rt.Hide()
+	Borrowed(g)
+	rt.Show()
+}
+
+// Life tells apart the processes that the hosts stand for, in this run and in others. It is empty for a goroutine that is on none.
 func Life() string {
 	defer leave(enter())
-	if g := rt.Current(); g != nil && inCluster() {
-		return system.cluster.LifeOf(g)
+	if !inCluster() {
+		return ""
 	}
-	return ""
+	h := hosts.Engine.Of(rt.Current())
+	if h == nil {
+		return ""
+	}
+	return h.Name + " " + strconv.Itoa(h.Life) + " " + strconv.FormatUint(shared.Run, 10)
 }
 
-// Resolve returns the address of the host that matches, by a name in lower case.
+// Resolve returns the address of the host with a name.
 func Resolve(name string) (ip tcpip.IP, found bool) {
 	defer leave(enter())
-	for _, h := range system.cluster.network.Hosts() {
-		if equalFold(h.Name, name) {
-			return h.Address(), true
+	if !inCluster() {
+		return ip, false
+	}
+	for _, h := range hosts.Current.Hosts {
+		if strings.EqualFold(h.Name, name) {
+			return tcpip.IPv4(h.IP()), true
 		}
 	}
 	return ip, false
 }
 
-// equalFold spares this package an import of strings, which package os does without.
-func equalFold(name, lower string) bool {
-	folded := []byte(name)
-	for i, b := range folded {
-		if 'A' <= b && b <= 'Z' {
-			folded[i] += 'a' - 'A'
-		}
-	}
-	return string(folded) == lower
-}
-
 // NameOf returns the name of the host at an address, or "".
 func NameOf(ip tcpip.IP) string {
 	defer leave(enter())
-	if h := system.cluster.network.At(ip); h != nil {
-		return h.Name
+	if !inCluster() || hostAt(ip) == nil {
+		return ""
 	}
-	return ""
+	return hostAt(ip).Name
 }

@@ -21,8 +21,9 @@ var (
 var system struct {
 	// The lock is against finalizers. Controlled goroutines take turns anyway.
 	sync.Mutex
-	host    tcpip.Host
-	cluster cluster
+	host tcpip.Host
+	// cluster is set from sim.New until the run ends.
+	cluster *cluster
 	// files holds the descriptors of this run, and of init and TestMain. Those of earlier runs are kept only
 	// by their pollers, so that what a test forgot to close can be collected.
 	files map[int]*file
@@ -77,7 +78,6 @@ func followRuns() {
 		return
 	}
 	system.run = shared.Run
-	system.cluster.end()
 	system.host.Reset()
 	for fd, f := range system.files {
 		if !f.Lasting {

@@ -14,12 +14,9 @@ const (
 
 // Message is a dial, the bytes of one write, or a datagram.
 type Message struct {
-	Kind                MessageKind
-	From, To            *Host
-	Source, Destination Addr
-	Bytes               int
-	// Reply says of a write that it comes from the end which accepted the connection.
-	Reply bool
+	Kind     MessageKind
+	From, To *Host
+	Bytes    int
 }
 
 // Fate is what becomes of a message. With the zero value, it arrives at once.
@@ -51,18 +48,12 @@ func (s *Socket) holdBack(delay int64) {
 }
 
 // stamped is a write, which begins at an offset of its stream.
-type stamped struct {
-	Message
-	offset, stamp int
-}
+type stamped struct{ offset, bytes, stamp int }
 
 // writeAway is Write to another host, of bytes that fit.
 func (s *Socket) writeAway(p []byte) {
-	m := Message{Kind: Write, From: s.link.from, To: s.link.to, Source: s.local, Destination: s.remote, Bytes: len(p), Reply: !s.dialed}
-	fate := s.link.fate(m)
-	if stamp := s.link.from.network.world.Stamp(); stamp != 0 {
-		s.peer.unheard = append(s.peer.unheard, stamped{m, s.written, stamp})
-	}
+	fate := s.link.fate(Message{Kind: Write, Bytes: len(p)})
+	s.peer.unheard = append(s.peer.unheard, stamped{s.written, len(p), s.host.network.world.Stamp()})
 	s.written += len(p)
 	if !fate.Lost {
 		s.enqueue(p[:fate.Prompt])
@@ -85,15 +76,13 @@ func (s *Socket) enqueue(p []byte) {
 func (s *Socket) hear(n int) {
 	s.read += n
 	for len(s.unheard) > 0 && s.unheard[0].offset < s.read {
-		s.link.from.network.world.Heard(s.unheard[0].Message, s.unheard[0].stamp)
+		s.host.heard(s.unheard[0].stamp, s.unheard[0].bytes)
 		s.unheard = s.unheard[1:]
 	}
 }
 
-// hearDatagram follows the receipt of one.
-func (s *Socket) hearDatagram(d Datagram) {
-	if n := s.host.network; n != nil && d.stamp != 0 {
-		m := Message{Kind: Packet, From: n.At(d.From.IP), To: s.host, Source: d.From, Destination: d.To, Bytes: len(d.Data)}
-		n.world.Heard(m, d.stamp)
+func (h *Host) heard(stamp, bytes int) {
+	if h.network != nil && stamp != 0 { // the outsider's sockets outlast a network
+		h.network.world.Heard(stamp, bytes)
 	}
 }

@@ -17,61 +17,53 @@ import (
 // Never is the time of an event that does not come. All times are in nanoseconds.
 const Never = math.MaxInt64
 
-// The hosts' addresses are 127.100.0.1 and on. They are loopback addresses, so that no mistake can send anything off the machine.
-const (
-	subnet = 100
-	// MostHosts is how many a network has room for, besides the outsider.
-	MostHosts = outsiderNumber - 1
-	// outsiderNumber makes 127.100.255.254.
-	outsiderNumber = 0xfffe
-)
+// outsiderAddress is the last of 127.77.0.0/24, which holds the addresses of all hosts.
+var outsiderAddress = IPv4([4]byte{127, 77, 0, 254})
 
-func hostAddress(number int) IP { return IPv4([4]byte{127, subnet, byte(number >> 8), byte(number)}) }
-
-func (ip IP) inSubnet() bool { return ip.Is4() && ip[12] == 127 && ip[13] == subnet }
+func (ip IP) inSubnet() bool { return [15]byte(ip[:]) == [15]byte(outsiderAddress[:]) }
 
 // World is what a network needs from outside.
 type World interface {
 	Now() int64
+	// Reaches reports whether a link is whole. Advance must follow a change.
+	Reaches(from, to *Host) bool
 	// WakeAt asks for a call of Advance at that time, in place of any that it has asked for before.
 	WakeAt(when int64)
 	// Fate decides what becomes of a message that is about to cross a link which is not blocked.
 	Fate(Message) Fate
-	// Stamp labels a message that is being written, and Heard is told of one that is first read. A stamp of 0 is not followed.
+	// Stamp labels a message that is being written, with a number other than 0. Heard is told when one is first read.
 	Stamp() int
-	Heard(m Message, stamp int)
+	Heard(stamp, bytes int)
 }
 
 // Network connects hosts.
 type Network struct {
 	world World
+	// hosts begins with the outsider, which is the host of those that belong to none.
 	hosts []*Host
-	// outsider is the host of those that belong to none.
-	outsider *Host
-	links    []*link
+	links []*link
 	// next is when World is to call Advance.
 	next int64
 }
 
 // NewNetwork returns one whose only host is outsider, which must be in no other.
 func NewNetwork(world World, outsider *Host) *Network {
-	n := &Network{world: world, outsider: outsider, next: Never}
-	outsider.member = member{network: n, address: hostAddress(outsiderNumber)}
+	n := &Network{world: world, hosts: []*Host{outsider}, next: Never}
+	outsider.member = member{network: n, address: outsiderAddress}
 	return n
 }
 
 // Dissolve resets what is left of the outsider's connections, and makes it a lone host again.
 func (n *Network) Dissolve() {
-	for _, s := range n.outsider.ends {
+	outsider := n.hosts[0]
+	for _, s := range outsider.ends {
 		s.fail(0)
 	}
-	n.outsider.member = member{}
+	outsider.member = member{}
 }
 
 // member is a host's part in a network.
 type member struct {
-	// Name is for the network's World.
-	Name    string
 	network *Network
 	address IP
 	off     bool
@@ -81,28 +73,22 @@ type member struct {
 	ends []*Socket
 }
 
-// Add returns a new host, which is on and has no sockets. There must be fewer than MostHosts.
-func (n *Network) Add(name string) *Host {
-	h := &Host{Spread: n.outsider.Spread}
+// Add returns a new host, which is on and has no sockets.
+func (n *Network) Add(address IP) *Host {
+	h := &Host{Spread: n.hosts[0].Spread, member: member{network: n, address: address}}
 	n.hosts = append(n.hosts, h)
-	h.member = member{Name: name, network: n, address: hostAddress(len(n.hosts))}
 	return h
 }
 
-// Hosts lists those that were added.
+// Hosts lists the outsider, and then those that were added.
 func (n *Network) Hosts() []*Host { return n.hosts }
 
-// At returns the host with an address, or nil.
-func (n *Network) At(ip IP) *Host {
-	number := int(ip[14])<<8 | int(ip[15])
-	switch {
-	case !ip.inSubnet():
-	case number == outsiderNumber:
-		return n.outsider
-	case 0 < number && number <= len(n.hosts):
-		return n.hosts[number-1]
+func (n *Network) at(ip IP) *Host {
+	i := slices.IndexFunc(n.hosts, func(h *Host) bool { return h.address == ip })
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return n.hosts[i]
 }
 
 // Address is how other hosts reach h.
@@ -113,8 +99,6 @@ func (h *Host) isOther(ip IP) bool { return h.network != nil && ip.inSubnet() &&
 
 type link struct {
 	from, to *Host
-	// cuts counts the reasons for it to be cut, which may overlap.
-	cuts int
 	// blockedSince is Never while the link carries segments.
 	blockedSince int64
 	queue        []segment
@@ -137,30 +121,15 @@ func (h *Host) linkTo(other *Host) *link {
 func (l *link) blocked() bool { return l.blockedSince != Never }
 
 func (l *link) update() {
-	if l.cuts == 0 && !l.from.off && !l.to.off {
+	world := l.from.network.world
+	if world.Reaches(l.from, l.to) && !l.from.off && !l.to.off {
 		l.blockedSince = Never
 	} else if !l.blocked() {
-		l.blockedSince = l.from.network.world.Now()
+		l.blockedSince = world.Now()
 	}
 }
 
-// Cut blocks one direction. Like Mend, Heal, Hasten, PowerOff and PowerOn, it must be followed by Advance.
-func (n *Network) Cut(from, to *Host) { from.linkTo(to).cuts++ }
-
-// Mend undoes one Cut.
-func (n *Network) Mend(from, to *Host) {
-	l := from.linkTo(to)
-	l.cuts = max(l.cuts-1, 0)
-}
-
-// Heal undoes every Cut.
-func (n *Network) Heal() {
-	for _, l := range n.links {
-		l.cuts = 0
-	}
-}
-
-// Hasten makes all that is late due now.
+// Hasten makes all that is late due now. Like PowerOff and PowerOn, it must be followed by Advance.
 func (n *Network) Hasten() {
 	for _, l := range n.links {
 		for i := range l.queue {
@@ -190,14 +159,14 @@ func (h *Host) PowerOn() { h.off = false }
 // Advance delivers what is due, and ends the connections that have timed out.
 func (n *Network) Advance() {
 	now := n.world.Now()
+	for _, l := range n.links {
+		l.update()
+	}
 	n.eachEnd(func(s *Socket) {
 		if s.patience() <= now {
 			s.timeOut()
 		}
 	})
-	for _, l := range n.links {
-		l.update()
-	}
 	// A delivery can queue an answer on a link that has had its turn, behind a segment that is due.
 	for moved := true; moved; {
 		moved = false
@@ -222,9 +191,6 @@ func (n *Network) eachEnd(visit func(*Socket)) {
 		for _, s := range h.ends {
 			visit(s)
 		}
-	}
-	for _, s := range n.outsider.ends {
-		visit(s)
 	}
 }
 

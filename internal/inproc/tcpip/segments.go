@@ -2,10 +2,13 @@ package tcpip
 
 // What crosses a link, and what its arrival does.
 //
-// Each end of a connection between hosts knows only what segments have told it. So after Cut(b, a), what a writes
+// Each end of a connection between hosts knows only what segments have told it. So when only the link from b to a is cut, what a writes
 // still reaches b, but a hears no acknowledgement, and its dials hang since no answer comes back.
 
-import "syscall"
+import (
+	"slices"
+	"syscall"
+)
 
 type segmentKind uint8
 
@@ -47,7 +50,7 @@ type remoteState struct {
 	// queued counts its segments on the link. No new one is due before notBefore.
 	queued    int
 	notBefore int64
-	// unheard holds the stamped messages of which the program has read nothing, and read counts the bytes that it has.
+	// unheard holds the messages of which the program has read nothing, and read counts the bytes that it has.
 	unheard       []stamped
 	written, read int
 }
@@ -63,27 +66,27 @@ func (s *Socket) send(g segment) {
 func (s *Socket) join() {
 	h := s.host
 	if len(h.ends) == cap(h.ends) { // into a new list, since a caller may be walking the old
-		live := make([]*Socket, 0, len(h.ends)+1)
+		var live []*Socket
 		for _, end := range h.ends {
 			if end.state == connected || end.state == connecting {
 				live = append(live, end)
 			}
 		}
-		h.ends = live
+		h.ends = slices.Grow(live, len(live))
 	}
 	h.ends = append(h.ends, s)
 }
 
 // dial begins the handshake. It returns EINPROGRESS unless that is over at once.
 func (s *Socket) dial(from, to Addr) syscall.Errno {
-	other := s.host.network.At(to.IP)
+	other := s.host.network.at(to.IP)
 	if other == nil {
 		return syscall.EHOSTUNREACH
 	}
 	s.link, s.dialed = s.host.linkTo(other), true
 	s.state, s.local, s.remote, s.waitingSince = connecting, from, to, s.now()
 	s.join()
-	s.holdBack(s.link.fate(Message{Kind: Dial, Source: from, Destination: to}).Delay)
+	s.holdBack(s.link.fate(Message{Kind: Dial}).Delay)
 	s.send(segment{kind: request})
 	if s.state == connecting {
 		s.Retime()
@@ -224,12 +227,12 @@ func (s *Socket) abortAway() {
 // sendAway is Send to another host. Nobody hears of a datagram for an address that no host has.
 func (s *Socket) sendAway(d Datagram) {
 	network := s.host.network
-	other := network.At(d.To.IP)
+	other := network.at(d.To.IP)
 	if other == nil {
 		return
 	}
 	l := s.host.linkTo(other)
-	fate := l.fate(Message{Kind: Packet, Source: d.From, Destination: d.To, Bytes: len(d.Data)})
+	fate := l.fate(Message{Kind: Packet, Bytes: len(d.Data)})
 	if fate.Lost {
 		return
 	}

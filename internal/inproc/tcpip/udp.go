@@ -103,7 +103,7 @@ func (s *Socket) Receive(peek bool) (Datagram, syscall.Errno) {
 	if !peek {
 		s.charged -= d.charge()
 		s.spare = d.Data
-		s.hearDatagram(d)
+		s.host.heard(d.stamp, len(d.Data))
 		s.datagrams = slices.Delete(s.datagrams, 0, 1)
 	}
 	return d, 0
