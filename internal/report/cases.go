@@ -18,11 +18,36 @@ func (s *Sources) CaseTaken(trace *model.Trace, step model.Step) string {
 	if step.Case == 0 || innermost < 0 || stack[innermost] != at { // the select is a library's
 		return ""
 	}
-	if s.cases[at.File] == nil {
-		s.cases[at.File] = caseLines(strings.Join(s.Lines(at.File), "\n"))
-	}
-	at.Line = s.cases[at.File][selectCase{at.Line, step.Case}]
+	at.Line = s.casesIn(at.File)[selectCase{at.Line, step.Case}]
 	return s.text(at)
+}
+
+// wholeSelect returns the select on a line with the lines of its cases, or "" if there is none.
+func (s *Sources) wholeSelect(at model.Frame) string {
+	var lines []int
+	for c, line := range s.casesIn(at.File) {
+		if c.line == at.Line && line > at.Line && s.text(at) == "select {" {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	slices.Sort(lines)
+	whole := "select {"
+	for _, line := range lines {
+		code, _, _ := strings.Cut(s.text(model.Frame{File: at.File, Line: line}), " //")
+		whole += " " + code
+	}
+	const longest = 120
+	return clip(whole+" }", longest)
+}
+
+func (s *Sources) casesIn(file string) map[selectCase]int {
+	if s.cases[file] == nil {
+		s.cases[file] = caseLines(strings.Join(s.Lines(file), "\n"))
+	}
+	return s.cases[file]
 }
 
 // selectCase is a case, numbered as in model.Step, of the select on a line.

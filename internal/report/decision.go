@@ -36,6 +36,17 @@ func culprits(f *finding.Finding, t *model.Trace) []int {
 	return slices.DeleteFunc(ids, func(id int) bool { return id < 0 || id >= len(t.Goroutines) })
 }
 
+// Involved returns the culprits, and the first few goroutines that those keep from a lock.
+func Involved(f *finding.Finding, t *model.Trace) []int {
+	var waiters []int
+	for _, p := range f.Parties {
+		if p.Bystander && p.Lock != 0 && len(waiters) < mostFrames {
+			waiters = append(waiters, p.ID)
+		}
+	}
+	return append(culprits(f, t), waiters...)
+}
+
 // deciding returns the indexes of the steps of the deciding pair that the trace has.
 func deciding(t *model.Trace) []int {
 	pair := []int{t.Index(t.Diagnosis.First), t.Index(t.Diagnosis.Second)}
@@ -50,7 +61,7 @@ func CausalPast(f *finding.Finding, t *model.Trace) []bool {
 		last[step.Goroutine] = i
 	}
 	ends := deciding(t)
-	for _, id := range culprits(f, t) {
+	for _, id := range Involved(f, t) {
 		if i, stepped := last[id]; stepped {
 			ends = append(ends, i)
 		}

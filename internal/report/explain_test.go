@@ -116,6 +116,25 @@ func TestReportNamesTheCaseThatASelectWokeFor(t *testing.T) {
 	assert.Contains(t, s.fail(0, "late"), "2 test cache.go:5 select { case <-b: a timer of 5ms fires (a_test.go:3)")
 }
 
+func TestReportSaysThatAGoroutineIsATimersCallback(t *testing.T) {
+	s := newSample(t)
+	expire := s.start(model.Goroutine{Path: "test.1", Name: "expire"})
+	s.Trace.Timers = []model.Timer{{Set: -1, Length: 99_999_000}}
+	s.step(model.Step{Goroutine: expire, Op: abi.OpStart, Timer: 1}, model.Step{Goroutine: expire, Op: abi.OpLock, Stack: s.stack(s.inTest(7))})
+	assert.Contains(t, s.fail(0, "gone"), "2 expire a_test.go:7 other.Lock() run by a timer of 100ms")
+}
+
+func TestReportListsTheCasesThatASelectWaitsFor(t *testing.T) {
+	s := newSample(t)
+	f := &finding.Finding{Kind: finding.Deadlock, Parties: []finding.Party{{Role: finding.Waits, Stack: model.Stack{s.inLibrary(5)}}}}
+	assert.Contains(t, Explain(f, &s.Witness, NewSources()).Head, "test  waits at select { case <-a: case <-b: } (cache.go:5)")
+}
+
+func TestTitleCountsFaults(t *testing.T) {
+	assert.Equal(t, "panic (run 7, 2 faults, 1 preemption)", Title(&Finding{Kind: finding.Panic, File: "a.json", Run: 7, Faults: 2, Preemptions: 1}))
+	assert.Equal(t, "panic (0 preemptions)", Title(&Finding{Kind: finding.Panic, File: "a.json"}))
+}
+
 func TestReportLeavesOutSiblingSubtests(t *testing.T) {
 	s := newSample(t)
 	run := s.stack(model.Frame{Func: "(*T).Run", File: "/go/src/testing/testing.go", Origin: model.Standard, Plumbing: true}, s.inTest(6))

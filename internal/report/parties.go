@@ -56,7 +56,7 @@ func (x *explainer) describe(p finding.Party) []string {
 		}
 	}
 	site := x.lineOfParty(p)
-	at := fmt.Sprintf("%s (%s)", cmp.Or(x.text(site), site.Func), Location(site))
+	at := fmt.Sprintf("%s (%s)", cmp.Or(x.wholeSelect(site), x.text(site), site.Func), Location(site))
 	var more []string
 	switch {
 	case p.Role == finding.Exited:
@@ -98,7 +98,7 @@ func (x *explainer) callers(p finding.Party, most int) []string {
 	site, call := x.lineOfParty(p), p.Stack.Site()
 	var frames []model.Frame
 	for _, f := range p.Stack[slices.Index(p.Stack, site)+1:] {
-		if f.Origin == site.Origin && f.Origin >= model.Dependency && !p.Bystander && Location(f) != Location(site) {
+		if f.Origin == site.Origin && f.Origin >= model.Dependency && !p.Bystander && Location(f) != Location(site) && !x.declaresTest(f) {
 			frames = append(frames, f)
 		}
 	}
@@ -112,6 +112,11 @@ func (x *explainer) callers(p finding.Party, most int) []string {
 		lines = append(lines, fmt.Sprintf("from %s (%s)", cmp.Or(x.text(f), f.Func), Location(f)))
 	}
 	return lines
+}
+
+// declaresTest reports whether a frame's line is a whole test, which says no more than the report's title.
+func (x *explainer) declaresTest(f model.Frame) bool {
+	return strings.HasPrefix(x.text(f), "func Test")
 }
 
 // inside names the function of the standard library in which a goroutine waits, where that is not plain from its own line.

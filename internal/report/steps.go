@@ -25,6 +25,8 @@ type layout struct {
 	margin string
 	// within has the function and the caller that were last named for each goroutine inside a dependency.
 	within map[int][2]string
+	// met says which goroutines have had a row.
+	met map[int]bool
 }
 
 // layOut returns the lines for some steps, in order, and for at most mostFaults faults between any two.
@@ -33,7 +35,7 @@ func (s *story) layOut(chosen []int, mostFaults int) []string {
 		return nil
 	}
 	width := len(strconv.Itoa(s.trace.Number(chosen[len(chosen)-1])))
-	l := layout{story: s, margin: strings.Repeat(" ", width+2), within: map[int][2]string{}}
+	l := layout{story: s, margin: strings.Repeat(" ", width+2), within: map[int][2]string{}, met: map[int]bool{}}
 	previous := -1
 	for _, i := range chosen {
 		l.faults(previous, i, mostFaults)
@@ -80,6 +82,8 @@ func (l *layout) departures(previous, next int) {
 		}
 	}
 	switch {
+	case len(held) > 1 && l.steps[next].Omitted > l.steps[max(previous, 0)].Omitted:
+		l.aside("~ at least %s ~", Count(len(held), "preemption"))
 	case len(held) > 1:
 		l.aside("~ %s ~", Count(len(held), "preemption"))
 	case len(held) == 1 && previous >= 0 && held[0] == l.steps[previous].Goroutine:
@@ -127,33 +131,42 @@ func (l *layout) remarks(step model.Step, at model.Frame) string {
 	case isAtomic(step.Op) && l.mixed[at]:
 		remarks = append(remarks, model.OpName(step.Op))
 	}
+	if timer := l.introduce(step); timer != "" {
+		remarks = append(remarks, "run by "+timer)
+	}
 	if within := l.enters(step, at); within != "" {
 		remarks = append(remarks, within)
 	}
 	if step.Note != "" {
 		remarks = append(remarks, step.Note)
 	}
-	if step.Blocks {
+	if step.Blocks && step.Op != abi.OpLog { // after t.Fatal it is a deferred call that blocks
 		remarks = append(remarks, "blocks")
 	}
 	return strings.Join(remarks, "; ")
+}
+
+// introduce names the timer whose callback a goroutine is, on its first row, unless that is its start.
+func (l *layout) introduce(step model.Step) string {
+	met := l.met[step.Goroutine]
+	l.met[step.Goroutine] = true
+	if met || step.Op == abi.OpStart {
+		return ""
+	}
+	start := l.steps[slices.IndexFunc(l.steps, func(first model.Step) bool { return first.Goroutine == step.Goroutine })]
+	if start.Op != abi.OpStart || start.Timer == 0 {
+		return ""
+	}
+	return l.trace.Timers[start.Timer-1].String()
 }
 
 func (l *layout) timer(step model.Step, at model.Frame) string {
 	timer := l.trace.Timers[step.Timer-1]
 	set := l.trace.Stacks[timer.Stack].Line()
 	if set == at || set.File == "" {
-		return TimerName(timer) + " fires"
+		return timer.String() + " fires"
 	}
-	return fmt.Sprintf("%s fires (%s)", TimerName(timer), Location(set))
-}
-
-// TimerName describes a timer, as in "a timer of 10ms".
-func TimerName(t model.Timer) string {
-	if t.Period > 0 {
-		return fmt.Sprintf("a ticker of %v", time.Duration(t.Period))
-	}
-	return fmt.Sprintf("a timer of %v", roughly(time.Duration(max(t.Length, 0))))
+	return fmt.Sprintf("%s fires (%s)", timer, Location(set))
 }
 
 // enters names the dependency's function that a step is in, and the user's call that led there, unless

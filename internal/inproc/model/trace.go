@@ -4,6 +4,7 @@ package model
 import (
 	"path"
 	"strconv"
+	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 )
@@ -171,6 +172,19 @@ type Timer struct {
 	Set, Stack int
 	// Length is what it was set for. Period is 0 unless it is a ticker.
 	Length, Period int64
+}
+
+// String describes it, to three digits, as in "a timer of 10ms".
+func (t Timer) String() string {
+	if t.Period > 0 {
+		return "a ticker of " + time.Duration(t.Period).String()
+	}
+	// One that is set for a deadline is a few readings of the clock short of the length that the user wrote.
+	length, unit := time.Duration(max(t.Length, 0)), time.Duration(1)
+	for length/unit >= 1000 {
+		unit *= 10
+	}
+	return "a timer of " + length.Round(unit).String()
 }
 
 // Step is one operation and the code that follows it, up to the goroutine's next operation.
