@@ -3,7 +3,6 @@ package replay
 import (
 	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -12,15 +11,15 @@ import (
 	"github.com/racerepro/racerepro/internal/timeline"
 )
 
-// Page returns the timeline of a replayed recording. It rewrites the paths in the replay's trace.
+// Page returns the timeline of a replayed recording. It rewrites the paths and texts in the replay's trace.
 func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, error) {
 	sources, trace := replay.Target.Sources(), replay.Run.Trace
-	page := timeline.Page{Title: r.Name() + ": " + string(r.Finding.Kind), Command: command, Failing: -1}
+	page := timeline.Page{Title: r.Name() + ": " + string(r.Finding.Kind), Command: command, Failing: -1, Cases: map[int]string{}}
 	names := report.Names(&trace, nil)
 	if f := replay.Finding; f != nil {
 		e := report.Explain(f, replay.Run.Witness(), sources)
 		page.Title, page.Summary, names = r.Name()+": "+string(f.Kind), e.Head, e.Names
-		page.Failing = failingStep(f, &trace)
+		page.Failing, page.Past, page.Culprits = failingStep(f, &trace), report.CausalPast(f, &trace), report.Involved(f, &trace)
 	}
 	if result := &replay.Result; result.Verdict != report.Fail {
 		page.Notice = "This is not the recorded failure: " + result.Message
@@ -32,14 +31,16 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 	for i := range trace.Goroutines {
 		trace.Goroutines[i].Name = names[i]
 	}
-	dropIdleResidents(&trace)
 	for i, step := range trace.Steps {
 		if taken := sources.CaseTaken(&trace, step); taken != "" {
-			trace.Steps[i].Note = strings.TrimSpace(taken + " " + step.Note)
+			page.Cases[i] = taken
 		}
 	}
-	for i := range trace.Logs {
-		trace.Logs[i].Text = sources.Scrub(trace.Logs[i].Text)
+	for i, log := range trace.Logs {
+		trace.Logs[i].Text = sources.Scrub(report.Relabel(log.Text, names))
+	}
+	for i, f := range trace.Faults {
+		trace.Faults[i].What, trace.Faults[i].Detail = sources.Scrub(trace.Sentence(f)), ""
 	}
 	files := map[string]string{}
 	for _, stack := range trace.Stacks {
@@ -56,7 +57,7 @@ func (replay *Replay) Page(r *recording.Recording, command string) ([]byte, erro
 
 // failingStep returns the index of the last step, up to the finding, that one of its culprits took.
 func failingStep(f *finding.Finding, trace *model.Trace) int {
-	last := min(f.Step, len(trace.Steps)) - 1
+	last := trace.Count(f.Step) - 1
 	for i := last; i >= 0; i-- {
 		for _, p := range f.Parties {
 			if p.ID == trace.Steps[i].Goroutine && !p.Bystander {
@@ -65,29 +66,4 @@ func failingStep(f *finding.Finding, trace *model.Trace) int {
 		}
 	}
 	return last
-}
-
-// dropIdleResidents removes the lanes of goroutines from before the run that take no step in it.
-func dropIdleResidents(trace *model.Trace) {
-	active := make([]bool, len(trace.Goroutines))
-	for _, step := range trace.Steps {
-		active[step.Goroutine] = true
-	}
-	var kept []model.Goroutine
-	lane := make([]int, len(active))
-	for id, g := range trace.Goroutines {
-		if lane[id] = len(kept); active[id] || !strings.HasPrefix(g.Path, "init") {
-			kept = append(kept, g)
-		}
-	}
-	trace.Goroutines = kept
-	for i := range trace.Steps {
-		trace.Steps[i].Goroutine = lane[trace.Steps[i].Goroutine]
-	}
-	for i := range trace.Holds {
-		trace.Holds[i].Goroutine = lane[trace.Holds[i].Goroutine]
-	}
-	for i := range trace.Logs {
-		trace.Logs[i].Goroutine = lane[trace.Logs[i].Goroutine]
-	}
 }

@@ -11,10 +11,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -62,6 +65,22 @@ func (b browser) open(t *testing.T, p Page) tab {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "timeline.html")
 	require.NoError(t, os.WriteFile(path, []byte(render(t, p)), 0o644))
+	return b.openFile(t, path)
+}
+
+// openRecording opens the page that the command writes for a recording of the corpus.
+func (b browser) openRecording(t *testing.T, name string) tab {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "timeline.html")
+	show := exec.CommandContext(t.Context(), "go", "run", "./cmd/racerepro", "show", "-html", path, "corpus/"+name)
+	show.Dir = "../.."
+	output, err := show.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return b.openFile(t, path)
+}
+
+func (b browser) openFile(t *testing.T, path string) tab {
+	t.Helper()
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 
 	ctx, closeTab := chromedp.NewContext(b.ctx)
@@ -112,9 +131,24 @@ func evaluate[T any](p tab, format string, args ...any) T {
 	return value
 }
 
+// press sends each key's text along with its going down, as a keyboard does. chromedp.KeyEvent sends it
+// apart, and so types even what the page has prevented.
 func (p tab) press(keys string) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	p.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		for _, key := range keys {
+			events := kb.Encode(key)
+			down, up := events[0], events[len(events)-1]
+			down.Text = events[1].Text
+			for _, event := range []*input.DispatchKeyEventParams{down, up} {
+				_, err := cdp.Call(ctx, target, input.DispatchKeyEvent, *event)
+				if err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}))
 }
 
 // click clicks where the element is, so it also checks that nothing else is in the way.
@@ -156,4 +190,51 @@ func (p tab) assertSelected(number int) {
 func (p tab) assertFitsWindow() {
 	p.t.Helper()
 	assert.True(p.t, evaluate[bool](p, `document.documentElement.scrollWidth <= document.documentElement.clientWidth`), "the page fits the window's width")
+}
+
+// box is a rectangle in the window.
+type box struct{ Left, Top, Right, Bottom float64 }
+
+func (b box) middle() float64 { return (b.Top + b.Bottom) / 2 }
+
+func (b box) contains(other box) bool {
+	return b.Left <= other.Left && other.Right <= b.Right && b.Top <= other.Top && other.Bottom <= b.Bottom
+}
+
+func (p tab) box(selector string) box {
+	p.t.Helper()
+	return evaluate[box](p, `(r => ({Left: r.left, Top: r.top, Right: r.right, Bottom: r.bottom}))(document.querySelector(%q).getBoundingClientRect())`, selector)
+}
+
+// lane returns the place of the name above a goroutine's lane.
+func (p tab) lane(name string) box {
+	p.t.Helper()
+	return p.box(fmt.Sprintf(".name[title=%q]", name))
+}
+
+// passes reports whether a line in the drawing goes through a goroutine's lane, on the row of a step.
+// Gaps between dashes count as part of it.
+func (p tab) passes(line, goroutine, step string) bool {
+	p.t.Helper()
+	lane, lanes := p.lane(goroutine), p.box("#lanes")
+	return evaluate[bool](p, `[...document.querySelectorAll(%q)].some((path) => {
+		for (let at = 0; at <= path.getTotalLength(); at++) {
+			const { x, y } = path.getPointAtLength(at);
+			if (%f <= x && x < %f && Math.abs(y - %f) < 1) return true;
+		}
+		return false;
+	})`, "#lanes "+line, lane.Left-lanes.Left, lane.Right-lanes.Left, p.box("#step-"+step).middle()-lanes.Top)
+}
+
+// facts returns what the panel says of the selected step.
+func (p tab) facts() map[string]string {
+	p.t.Helper()
+	return evaluate[map[string]string](p, `Object.fromEntries([...document.querySelectorAll("#details dt")].map(e => [e.textContent, e.nextSibling.textContent]))`)
+}
+
+// navigate evaluates an expression that moves through the history, and waits for the page to follow.
+func (p tab) navigate(expression string) {
+	p.t.Helper()
+	evaluate[bool](p, `new Promise((resolve) => { addEventListener("popstate", () => resolve(true), { once: true }); %s })`, expression)
+	p.do()
 }

@@ -97,7 +97,7 @@ func deadlockPage() Page {
 		{Goroutine: restart, Op: abi.OpLock, Object: mu, Stack: at(lock, method("Restart", 11), inTest(".func1", 10)), Cause: -1, Time: later},
 		{Goroutine: restart, Op: abi.OpClose, Object: jobs, Stack: at(method("Restart", 14), inTest(".func1", 10)), Cause: -1, Time: later},
 		{Goroutine: restart, Op: abi.OpRecv, Object: done, Stack: at(method("Restart", 15), inTest(".func1", 10)), Cause: -1, Time: later, Blocks: true},
-		{Goroutine: worker, Op: abi.OpLock, Object: mu, Stack: at(lock, method("work", 23)), Cause: -1, Time: later, Blocks: true},
+		{Goroutine: worker, Op: abi.OpWriteLock, Object: mu, Stack: at(lock, method("work", 23)), Cause: -1, Time: later, Blocks: true},
 	}
 	return Page{
 		Title: "TestRestart: deadlock",
@@ -163,14 +163,16 @@ func hostilePage() Page {
 	return Page{
 		Title: hostileText, Summary: []string{hostileText}, Notice: hostileText, Command: hostileText,
 		Trace: model.Trace{
-			Goroutines: []model.Goroutine{{Name: hostileText}, {Name: long, Path: long}},
+			Goroutines: []model.Goroutine{{Name: hostileText, Host: hostileText}, {Name: long, Path: long}},
 			Stacks:     []model.Stack{nil, {{Func: hostileText, File: hostileText, Line: 1, Origin: model.User}}},
 			Steps: []model.Step{
 				{Stack: 1, Cause: -1, Note: hostileText},
 				{Goroutine: 1, Preempts: true, Note: long, Ends: true},
 			},
-			Holds: []model.Hold{{Object: 1, To: -1}},
-			Logs:  []model.Log{{Text: hostileText}, {Step: 1, Text: long}, {Step: -1, Text: hostileText}},
+			Holds:    []model.Hold{{Object: 1, To: -1}},
+			Faults:   []model.Fault{{Kind: model.FaultDown, Hosts: []string{hostileText}, What: hostileText}},
+			Messages: []model.Message{{Text: hostileText}},
+			Logs:     []model.Log{{Text: hostileText}, {Step: 1, Text: long}, {Step: -1, Text: hostileText}},
 		},
 		Source: func(string) []string { return []string{hostileText, long} },
 	}
@@ -187,8 +189,12 @@ func brokenPage() Page {
 				{Goroutine: 9, Op: 255, Stack: 9, Cause: -9, Object: -1},
 				{Stack: 1, Cause: 2, Time: math.MinInt64, Stall: -1},
 			},
-			Holds: []model.Hold{{Goroutine: 9}, {From: -1}, {From: 9}, {From: 2, To: 9}, {From: 2, To: 1}},
-			Logs:  []model.Log{{Step: -1, Text: "before"}, {Step: 9, Goroutine: 9, Text: "after"}},
+			Holds:     []model.Hold{{Goroutine: 9}, {From: -1}, {From: 9}, {From: 2, To: 9}, {From: 2, To: 1}},
+			Timers:    []model.Timer{{Set: 9, Stack: 9}},
+			Faults:    []model.Fault{{Step: 9}, {Step: -1}, {Kind: 99}},
+			Messages:  []model.Message{{Sent: 9}, {Received: -1}},
+			Diagnosis: model.Diagnosis{First: 9, Second: -1},
+			Logs:      []model.Log{{Step: -1, Text: "before"}, {Step: 9, Goroutine: 9, Text: "after"}},
 		},
 		Failing: 9,
 		Source:  readSource,

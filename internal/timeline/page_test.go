@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,15 @@ func TestInBrowser(t *testing.T) {
 	t.Run("keyboard", b.testKeyboard)
 	t.Run("click", b.testClick)
 	t.Run("narrow window", b.testNarrowWindow)
+	t.Run("a recorded deadlock", b.testRecordedDeadlock)
+	t.Run("a wait for a mutex", b.testMutexWait)
+	t.Run("starts", b.testStarts)
+	t.Run("timers, cases and cleanups", b.testRemarks)
+	t.Run("causal past", b.testCausalPast)
+	t.Run("address", b.testAddress)
+	t.Run("go to", b.testGoTo)
+	t.Run("thinned trace", b.testThinnedTrace)
+	t.Run("hosts", b.testHosts)
 	t.Run("hostile text", b.testHostileText)
 	t.Run("empty trace", b.testEmptyTrace)
 	t.Run("broken indices", b.testBrokenIndices)
@@ -31,7 +41,7 @@ func (b browser) testRendering(t *testing.T) {
 	page.assertSelected(15)
 	assert.Equal(t, "chart", evaluate[string](page, `document.activeElement.id`))
 	assert.Equal(t, []string{"test", "worker", "restart"}, page.texts(".name"))
-	assert.Equal(t, []string{"Lock", "s.mu.Lock()", "blocks", "fails", "supervisor.go:23"}, page.texts(".failing .what > *, .failing .where"))
+	assert.Equal(t, []string{"RWMutex.Lock", "s.mu.Lock()", "blocks", "fails", "supervisor.go:23"}, page.texts(".failing .what > *, .failing .where"))
 	assert.Equal(t, 15, page.count("#lanes .mark"))
 	assert.Equal(t, []string{"s.mu", "s.mu"}, page.texts(".hold-label"))
 	assert.Equal(t, 3, evaluate[int](page, `document.querySelector("#lanes .arrowhead").getAttribute("d").match(/M/g).length`))
@@ -51,7 +61,7 @@ func (b browser) testKeyboard(t *testing.T) {
 		{"h", 6}, {kb.ArrowLeft, 5}, {"h", 5}, {"l", 6}, {kb.ArrowRight, 15},
 		{"P", 7}, {"w", 6}, {kb.Home, 1}, {"k", 1}, {"p", 7}, {"p", 7}, {"f", 15},
 		{kb.PageUp, 1}, {kb.PageDown, 15}, {"g12" + kb.Enter, 12}, {"g3" + kb.Escape, 12},
-		{"gk" + kb.Enter, 12}, {kb.End, 15}, {"g0" + kb.Enter, 1},
+		{"gk" + kb.Enter + kb.Escape, 12}, {kb.End, 15}, {"g0" + kb.Enter, 1},
 	}
 	for _, move := range moves {
 		page.press(move.keys)
@@ -73,6 +83,9 @@ func (b browser) testClick(t *testing.T) {
 	page.click(".frame")
 	assert.Equal(t, "The source is not available.", page.text(".absent"))
 
+	page.press(kb.ArrowUp)
+	page.assertSelected(11)
+
 	page.click("[data-move=previousPreemption]")
 	page.assertSelected(7)
 	page.click("#details .link")
@@ -86,13 +99,25 @@ func (b browser) testNarrowWindow(t *testing.T) {
 	assert.True(t, evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector("#step-12 code"))`), "short source lines fit")
 	page.assertSelected(15)
 	page.assertFitsWindow()
+
+	crowd := crowdPage()
+	crowd.Summary = slices.Repeat(crowd.Summary, 6)
+	page = b.open(t, crowd)
+	window := box{Right: 400, Bottom: 600}
+	page.do(chromedp.EmulateViewport(int64(window.Right), int64(window.Bottom)), chromedp.Reload())
+	for _, keys := range []string{"", "a", kb.Home, kb.End} {
+		page.press(keys)
+		assert.True(t, window.contains(page.box(".selected")), "the selected row is in the window after %q", keys)
+		assert.True(t, evaluate[bool](page, `(e => e.scrollWidth <= e.clientWidth)(document.querySelector(".selected code"))`), "its source is whole after %q", keys)
+		page.assertFitsWindow()
+	}
 }
 
 func (b browser) testHostileText(t *testing.T) {
 	page := b.open(t, hostilePage())
 	places := []string{
 		"h1", "#summary", "#notice", "#command", "#stray-logs", ".name", "#step-1 code", ".note", ".log code",
-		".logs", ".source .current", ".frame :first-child", ".frame .where",
+		".logs", ".source .current", ".frame :first-child", ".frame .where", ".host", ".row.fault", "#details dd li",
 	}
 	for _, selector := range places {
 		assert.Contains(t, page.text(selector), hostileShown, selector)

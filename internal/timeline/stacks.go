@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +16,8 @@ type stackData struct {
 	Frames []int `json:"frames"`
 	// Site is the position in Frames of the frame that stands for the stack, or none.
 	Site int `json:"site"`
+	// Framework says that package testing does this of its own accord, as when it runs cleanups.
+	Framework bool `json:"framework,omitempty"`
 }
 
 type frameData struct {
@@ -63,7 +67,10 @@ func (t *stackTable) add(traceIndex int) int {
 		return index
 	}
 	stack := t.traceStacks[traceIndex]
-	data := stackData{Site: slices.Index(stack, stack.Site())}
+	data := stackData{Site: slices.Index(stack, cmp.Or(stack.Line(), stack.Site()))}
+	if inTesting := slices.IndexFunc(stack, isTestRunner); inTesting != none && stack.Site().Origin < model.Dependency {
+		data.Site, data.Framework = inTesting, true
+	}
 	for _, frame := range stack {
 		file := t.addFile(frame.File)
 		t.files[file].keepAround(frame.Line)
@@ -74,15 +81,17 @@ func (t *stackTable) add(traceIndex int) int {
 	return len(t.stacks) - 1
 }
 
-func (t *stackTable) addFile(path string) int {
-	if index, known := t.fileIndices[path]; known {
+func isTestRunner(f model.Frame) bool { return f.Plumbing && path.Base(path.Dir(f.File)) == "testing" }
+
+func (t *stackTable) addFile(name string) int {
+	if index, known := t.fileIndices[name]; known {
 		return index
 	}
-	file := fileData{Path: clip(path), Lines: map[int]string{}}
-	if t.source != nil && path != "" {
-		file.content = t.source(path)
+	file := fileData{Path: clip(name), Lines: map[int]string{}}
+	if t.source != nil && name != "" {
+		file.content = t.source(name)
 	}
-	t.fileIndices[path] = len(t.files)
+	t.fileIndices[name] = len(t.files)
 	t.files = append(t.files, file)
 	return len(t.files) - 1
 }

@@ -23,7 +23,14 @@ type Page struct {
 	Notice string
 	// Command is the command line that replays the run.
 	Command string
-	Trace   model.Trace
+	// Trace has each fault's whole sentence in its What.
+	Trace model.Trace
+	// Past says which steps can have led to the failure. The page opens on those, or on all if it is nil.
+	Past []bool
+	// Culprits are the goroutines whose lanes come first in a crowd.
+	Culprits []int
+	// Cases has the text of the case that a select took, by the step's index.
+	Cases map[int]string
 	// Failing is the index of the failing step, or -1.
 	Failing int
 	// Source returns the lines of a file named in a frame, or nil if it is unreadable.
@@ -56,7 +63,7 @@ func Write(w io.Writer, p Page) error {
 	if err != nil {
 		return err
 	}
-	script, err := concatenate("dom.js", "trace.js", "rows.js", "lanes.js", "chart.js", "details.js", "main.js")
+	script, err := concatenate("dom.js", "trace.js", "scope.js", "rows.js", "lanes.js", "hosts.js", "chart.js", "details.js", "address.js", "main.js")
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ func render(t *testing.T, p Page) string {
 func TestSamplePagesAreValidAndRepeatable(t *testing.T) {
 	samples := map[string]Page{
 		"deadlock": deadlockPage(), "large": largePage(), "hostile": hostilePage(), "broken": brokenPage(), "empty": {},
+		"crowd": crowdPage(), "handover": handoverPage(), "cluster": clusterPage(),
 	}
 	for name, p := range samples {
 		t.Run(name, func(t *testing.T) {
@@ -89,7 +90,7 @@ func TestIndicesOutOfRangeAreRepaired(t *testing.T) {
 	assert.Equal(t, []holdData{{From: 2, To: none}, {From: 2, To: none}}, data.Holds)
 	assert.Empty(t, data.Logs)
 	assert.Equal(t, none, data.Failing)
-	assert.Zero(t, data.Omitted)
+	assert.Equal(t, none, data.First)
 }
 
 func TestClipCutsBetweenRunes(t *testing.T) {

@@ -5,6 +5,9 @@ const ROW_HEIGHT = 26;
 // A share is the most that the lanes take of the width they divide with the text.
 const WIDE_LANE = { least: 72, header: 34, share: 0.48 };
 const COMPACT_LANE = { width: 42, share: 0.34 };
+// In a window as narrow as a phone, the source text gets all that the lanes can spare.
+const NARROW = { width: 480, laneWidth: 34, lanes: 3 };
+const HOST_BAND = 20;
 // Lanes grow within these bounds to fit the longest name, written across or downwards.
 const NAME_LENGTH = { least: 84, most: 132, perCharacter: 8, padding: 12 };
 const DIGIT_WIDTH = 7.3;
@@ -15,31 +18,39 @@ const OVERDRAW = 60;
 
 class Chart {
   #element = byId("chart");
-  #trace;
+  #scope;
   #rows;
   #lanes;
+  #hosts;
   #longestTime;
   #nameLength;
   #size;
   #selected = NONE;
 
-  constructor(trace, onSelect) {
-    this.#trace = trace;
-    this.#rows = new Rows(trace);
-    this.#lanes = new Lanes(trace);
-    this.#longestTime = trace.steps.reduce((longest, step) => Math.max(longest, step.time.length), 4);
-    const longestName = trace.goroutines.reduce((longest, { name }) => Math.max(longest, name.length), 0);
-    this.#nameLength = clamp(longestName * NAME_LENGTH.perCharacter + NAME_LENGTH.padding, NAME_LENGTH.least, NAME_LENGTH.most);
-    this.#measure();
+  constructor({ onSelect, onGap }) {
     this.#element.addEventListener("scroll", () => this.#draw());
     byId("view").addEventListener("click", (event) => {
-      const index = this.#stepUnder(event);
-      if (index !== NONE) onSelect(index);
+      const row = this.#rowUnder(event);
+      if (row === NONE) return;
+      onSelect(this.#rows.stepAt(row));
+      if (this.#rows.isGap(row)) onGap();
     });
     new ResizeObserver(() => {
       // Measuring can add a scroll bar, which is a resize that the observer must not cause itself.
       requestAnimationFrame(() => this.#resize());
     }).observe(this.#element);
+  }
+
+  /** Changes what the chart holds. It is drawn once a step is selected. */
+  show(scope) {
+    this.#scope = scope;
+    this.#rows = new Rows(scope);
+    this.#lanes = new Lanes(scope);
+    this.#hosts = new Hosts(scope);
+    this.#longestTime = scope.steps.reduce((longest, step) => Math.max(longest, step.time.length), 4);
+    const longestName = scope.goroutines.reduce((longest, goroutine) => Math.max(longest, laneName(goroutine).length), 0);
+    this.#nameLength = clamp(longestName * NAME_LENGTH.perCharacter + NAME_LENGTH.padding, NAME_LENGTH.least, NAME_LENGTH.most);
+    this.#measure();
   }
 
   focus() {
@@ -48,8 +59,9 @@ class Chart {
 
   select(index) {
     this.#selected = index;
-    this.#reveal(this.#trace.steps[index]);
+    this.#reveal(this.#scope.trace.steps[index]);
     this.#draw();
+    this.#scrollWindow();
   }
 
   /** Returns the step that lies a number of screens below the selected one. */
@@ -66,17 +78,19 @@ class Chart {
 
   #measure() {
     const { clientWidth: width, clientHeight: height } = this.#element;
-    const laneCount = this.#trace.goroutines.length;
-    const narrow = width <= 480;
+    const laneCount = this.#scope.goroutines.length;
+    const narrow = width <= NARROW.width;
     const padding = narrow ? 10 : 20;
-    const numberWidth = Math.ceil(Math.max(`${this.#trace.steps.length}`.length, 4) * DIGIT_WIDTH) + padding;
-    const timeWidth = Math.ceil(Math.min(this.#longestTime, narrow ? 6 : 13) * DIGIT_WIDTH) + padding;
+    const numberWidth = Math.ceil(Math.max(`${this.#scope.trace.length}`.length, 4) * DIGIT_WIDTH) + padding;
+    const timeWidth = narrow ? 0 : Math.ceil(Math.min(this.#longestTime, 13) * DIGIT_WIDTH) + padding;
     const roomFor = ({ share }) => Math.max(Math.floor((width - numberWidth - timeWidth) * share), COMPACT_LANE.width);
-    const compact = roomFor(WIDE_LANE) / laneCount < WIDE_LANE.least;
-    const room = roomFor(compact && !narrow ? COMPACT_LANE : WIDE_LANE);
-    const laneWidth = compact ? COMPACT_LANE.width : Math.min(Math.floor(room / laneCount), this.#nameLength);
+    const compact = narrow || roomFor(WIDE_LANE) / laneCount < WIDE_LANE.least;
+    const room = narrow ? NARROW.lanes * NARROW.laneWidth : roomFor(compact ? COMPACT_LANE : WIDE_LANE);
+    const compactWidth = narrow ? NARROW.laneWidth : COMPACT_LANE.width;
+    const laneWidth = compact ? compactWidth : Math.min(Math.floor(room / laneCount), this.#nameLength);
     const lanesWidth = Math.min(laneWidth * laneCount, room);
-    const headerHeight = compact ? this.#nameLength : WIDE_LANE.header;
+    const hostBand = this.#scope.hosts.length > 0 ? HOST_BAND : 0;
+    const headerHeight = hostBand + (narrow ? NAME_LENGTH.least : compact ? this.#nameLength : WIDE_LANE.header);
     const rowsHeight = height - headerHeight;
     const overflowX = laneWidth * laneCount - lanesWidth;
     const overflowY = Math.max((this.#rows.length + 0.5) * ROW_HEIGHT - rowsHeight, 0);
@@ -94,6 +108,8 @@ class Chart {
       "--lane-width": laneWidth,
       "--lanes-width": lanesWidth,
       "--header-height": headerHeight,
+      "--host-band": hostBand,
+      "--name-length": this.#nameLength,
       "--row-height": ROW_HEIGHT,
     });
   }
@@ -106,14 +122,20 @@ class Chart {
     const { rowsHeight, laneWidth, lanesWidth, scrollScale } = this.#size;
     const rowTop = this.#rows.rowOf(step.index) * ROW_HEIGHT;
     const top = scrollToShow(this.#top, rowsHeight, rowTop - 2 * ROW_HEIGHT, 5 * ROW_HEIGHT);
-    const left = scrollToShow(this.#element.scrollLeft, lanesWidth, step.goroutine.lane * laneWidth, laneWidth);
+    const left = scrollToShow(this.#element.scrollLeft, lanesWidth, this.#scope.laneOf(step.goroutine) * laneWidth, laneWidth);
     this.#element.scrollTo(left, top / scrollScale);
   }
 
-  #stepUnder(event) {
+  /** Where the page is longer than the window, brings the selected row into that too. */
+  #scrollWindow() {
+    const { top, bottom } = this.#element.querySelector(".selected")?.getBoundingClientRect() ?? { top: 0, bottom: 0 };
+    if (top < 0 || bottom > innerHeight) this.#element.scrollIntoView({ block: "nearest" });
+  }
+
+  #rowUnder(event) {
     const y = event.clientY - byId("view").getBoundingClientRect().top - this.#size.headerHeight;
     const row = Math.floor((y + this.#top) / ROW_HEIGHT);
-    return y >= 0 && row < this.#rows.length ? this.#rows.stepAt(row) : NONE;
+    return y >= 0 && row < this.#rows.length ? row : NONE;
   }
 
   /** Describes what is in sight, and where in the view a goroutine and a step are drawn. */
@@ -124,16 +146,20 @@ class Chart {
     const firstRow = Math.max(Math.floor(top / ROW_HEIGHT), 0);
     const lastRow = Math.min(Math.floor((top + rowsHeight) / ROW_HEIGHT), this.#rows.length - 1);
     const rowTop = (row) => headerHeight + row * ROW_HEIGHT - top;
-    const laneLeft = (goroutine) => goroutine.lane * laneWidth - left;
-    const stepMiddle = (index) => (index === Infinity ? rowTop(this.#rows.length) : rowTop(this.#rows.rowOf(index))) + ROW_HEIGHT / 2;
+    const laneLeft = (goroutine) => this.#scope.laneOf(goroutine) * laneWidth - left;
+    const rowMiddle = (row) => clamp(rowTop(row) + ROW_HEIGHT / 2, -OVERDRAW, height + OVERDRAW);
+    const laneSide = (lane) => clamp(lane * laneWidth - left, -OVERDRAW, lanesWidth + OVERDRAW);
     return {
       compact, laneWidth, firstRow, lastRow, rowTop, laneLeft,
       selected: this.#selected,
       firstStep: this.#rows.stepAt(firstRow),
       lastStep: this.#rows.stepAt(lastRow),
-      goroutines: this.#trace.goroutines.slice(Math.floor(left / laneWidth), Math.ceil((left + lanesWidth) / laneWidth)),
+      goroutines: this.#scope.goroutines.slice(Math.floor(left / laneWidth), Math.ceil((left + lanesWidth) / laneWidth)),
       x: (goroutine) => clamp(laneLeft(goroutine) + LIFELINE_INSET, -OVERDRAW, lanesWidth + OVERDRAW),
-      y: (index) => clamp(stepMiddle(index), -OVERDRAW, height + OVERDRAW),
+      y: (index) => rowMiddle(this.#rows.rowOf(index)),
+      // A fault that never comes lies after the last row.
+      faultY: (fault) => rowMiddle(this.#rows.rowOfFault(fault) ?? this.#rows.length),
+      sides: (host) => ({ left: laneSide(host.firstLane), right: laneSide(host.firstLane + host.lanes) }),
     };
   }
 
@@ -145,19 +171,21 @@ class Chart {
       rows.push(setPixels(element, { top: view.rowTop(row) }));
     }
     byId("rows").replaceChildren(...rows);
-    byId("lanes").replaceChildren(...this.#lanes.draw(view));
-    byId("names").replaceChildren(...view.goroutines.map((goroutine) => this.#renderName(view, goroutine)));
-    const selectedId = `step-${view.selected + 1}`;
+    byId("lanes").replaceChildren(...this.#hosts.draw(view), ...this.#lanes.draw(view));
+    byId("names").replaceChildren(...this.#hosts.renderNames(view), ...view.goroutines.map((goroutine) => this.#renderName(view, goroutine)));
+    const selectedId = `step-${this.#scope.trace.steps[view.selected].label}`;
     this.#element.setAttribute("aria-activedescendant", byId(selectedId) ? selectedId : "");
   }
 
   #renderName(view, goroutine) {
-    const current = goroutine === this.#trace.steps[view.selected]?.goroutine;
-    const element = html("span", current ? "name current" : "name", goroutine.name);
-    element.title = goroutine.name;
+    const current = goroutine === this.#scope.trace.steps[view.selected].goroutine;
+    const element = renderName(current ? "name current" : "name", laneName(goroutine));
     return setPixels(element, { left: view.laneLeft(goroutine) });
   }
 }
+
+/** Returns a goroutine's name without that of its host, which stands above it. */
+const laneName = ({ name, host }) => (host && name.startsWith(`${host}/`) ? name.slice(host.length + 1) : name);
 
 /** Returns the scroll offset that shows a span: the nearest one after a short move, centred after a jump. */
 function scrollToShow(offset, windowLength, start, length) {

@@ -6,7 +6,7 @@ const MAX_LISTED_HOLDS = 8;
 function showDetails(trace, step, onSelect) {
   const log = trace.logOf(step);
   const heading = html("h2", "",
-    `Step ${step.index + 1} of ${trace.steps.length + trace.omitted}`,
+    `${stepTitle(step)} of ${trace.length}`,
     step.index === trace.failing && html("span", "tag fails", "fails"));
   byId("details").replaceChildren(
     heading,
@@ -19,21 +19,37 @@ function renderFacts(trace, step, onSelect) {
   const { name, path } = step.goroutine;
   const first = step.goroutine.steps[0] === step.index;
   const operation = [step.op, step.object > 0 && ` on #${step.object}`, step.blocks && ", blocks", step.ends && ", ends"];
+  const link = (index) => renderStepLink(trace.steps[index], onSelect);
+  const list = (items) => items.length > 0 && html("ul", "", ...items.map((item) => html("li", "", ...item)));
+  const other = { first: trace.second, second: trace.first }[trace.decidingRole(step)] ?? NONE;
   const facts = [
     ["Goroutine", path && path !== name ? `${name} (${path})` : name],
+    ["Host", step.goroutine.host],
+    ["Run by", trace.isFramework(step.stack) && "package testing"],
     ["Operation", operation.filter(Boolean).join("")],
+    ["Case taken", step.taken],
     ["Virtual time", step.stall ? `${step.time}, after a stall of ${step.stall}` : step.time],
-    [first ? "Started by" : "Woken by", step.cause !== NONE && renderStepLink(trace.steps[step.cause], onSelect)],
+    [first ? "Started by" : "Woken by", step.cause !== NONE ? link(step.cause) : step.timer && describeTimer(trace, step.timer)],
+    ["Timer set in", step.timer && step.timer.set !== NONE && link(step.timer.set)],
+    ["Receives", list(trace.receivedIn(step).map(({ sent, text }) => [`${text || "data"} from `, link(sent)]))],
+    [step.index === trace.first ? "Fails if before" : "Fails if after", other !== NONE && link(other)],
+    ["Held by", step.blocks && list(trace.holdersOf(step).slice(0, MAX_LISTED_HOLDS).map(({ from }) => [link(from)]))],
     ["Preempts", step.preempts && preemptedName(trace, step)],
     ["Holds", renderHolds(trace, step)],
     ["Choices", step.note],
+    ["Then", list(trace.faultsAfter(step).map(({ text }) => [text]))],
   ];
   const known = facts.filter(([, value]) => value);
   return html("dl", "", ...known.flatMap(([term, value]) => [html("dt", "", term), html("dd", "", value)]));
 }
 
+function describeTimer(trace, timer) {
+  const site = trace.site(timer.stack);
+  return site ? `${timer.name}, set at ${site.where.split("/").at(-1)}` : timer.name;
+}
+
 function renderStepLink(step, onSelect) {
-  const link = html("button", "link", `${step.goroutine.name}, step ${step.index + 1}`);
+  const link = html("button", "link", `${step.goroutine.name}, ${stepTitle(step).toLowerCase()}`);
   link.addEventListener("click", () => onSelect(step.index));
   return link;
 }
@@ -49,7 +65,12 @@ function renderHolds(trace, step) {
 
 /** Renders a source excerpt, and the frames as buttons that choose what it shows. */
 function renderStacks(trace, step) {
-  const stacks = [["Stack", trace.frames(step.stack)], ["Goroutine started at", trace.frames(step.goroutine.spawn)]];
+  const timer = step.timer?.stack ?? 0;
+  const stacks = [
+    ["Stack", trace.frames(step.stack)],
+    ["Timer set at", trace.frames(timer)],
+    ["Goroutine started at", trace.frames(timer === step.goroutine.spawn ? 0 : step.goroutine.spawn)],
+  ];
   const source = html("div", "");
   const buttons = new Map();
   const show = (shown) => {

@@ -10,23 +10,37 @@ const LOCK_COLOURS = 5;
 const LABEL_CHARACTER_WIDTH = 6.7;
 
 class Lanes {
+  #scope;
   #trace;
   #woken;
+  #holdsOf = new Map();
 
-  constructor(trace) {
+  constructor(scope) {
+    const { trace } = scope;
+    this.#scope = scope;
     this.#trace = trace;
-    this.#woken = trace.steps.filter((step) => step.cause !== NONE && trace.steps[step.cause].goroutine !== step.goroutine);
-    for (const goroutine of trace.goroutines) assignSlots(goroutine.holds);
+    // A message has an arrow of its own.
+    const byMessage = (step) => trace.receivedIn(step).some(({ sent }) => sent === step.cause);
+    this.#woken = scope.steps.filter((step) => scope.has(step.cause) && trace.steps[step.cause].goroutine !== step.goroutine && !byMessage(step));
+    for (const goroutine of scope.goroutines) {
+      this.#holdsOf.set(goroutine, goroutine.holds.filter((hold) => scope.has(hold.from)));
+      assignSlots(this.#holdsOf.get(goroutine));
+    }
   }
 
   draw(view) {
-    const steps = this.#trace.steps.slice(view.firstStep, view.lastStep + 1);
     return [
       ...this.#lifelines(view),
       ...this.#arrows(view),
       ...view.goroutines.flatMap((goroutine) => this.#holds(view, goroutine)),
-      ...steps.map((step) => this.#mark(view, step)),
+      ...this.#scope.between(view.firstStep, view.lastStep).map((step) => this.#mark(view, step)),
     ];
+  }
+
+  /** Returns the height at which a goroutine returns, or dies with its host. */
+  #end(view, goroutine) {
+    const last = this.#trace.steps[goroutine.steps.at(-1)];
+    return last.ends ? view.y(last.index) : view.faultY(goroutine.death);
   }
 
   #lifelines(view) {
@@ -34,15 +48,16 @@ class Lanes {
     let ready = "";
     let blocked = "";
     for (const goroutine of view.goroutines) {
-      const segment = (from, to) => `M${view.x(goroutine)} ${view.y(from)}V${view.y(to)}`;
-      const own = goroutine.steps;
+      const segment = (from, to) => (from < to ? `M${view.x(goroutine)} ${from}V${to}` : "");
+      const own = this.#scope.stepsOf(goroutine);
       for (let i = Math.max(countBelow(own, view.firstStep) - 1, 0); own[i] <= view.lastStep; i++) {
         const step = steps[own[i]];
-        const next = steps[own[i + 1]];
-        if (step.ends) continue;
-        const end = next?.index ?? Infinity;
-        if (step.blocks) blocked += segment(step.index, next?.cause > step.index ? next.cause : end);
-        else ready += segment(step.index, end);
+        const next = steps[firstAbove(goroutine.steps, step.index)];
+        const end = i + 1 < own.length ? view.y(own[i + 1]) : this.#end(view, goroutine);
+        let woken = view.y(step.index);
+        if (step.blocks) woken = next ? view.y(next.cause > step.index ? next.cause : next.index) : end;
+        blocked += segment(view.y(step.index), woken);
+        ready += segment(woken, end);
       }
     }
     return [svg("path", { class: "life", d: ready }), svg("path", { class: "life blocked", d: blocked })];
@@ -51,7 +66,7 @@ class Lanes {
   #holds(view, goroutine) {
     // One bar per slot and starting row is all that can be seen, however many locks are held.
     const visible = new Map();
-    for (const hold of goroutine.holds) {
+    for (const hold of this.#holdsOf.get(goroutine)) {
       if (hold.from > view.lastStep) break;
       if (hold.to < view.firstStep) continue;
       const place = `${hold.slot} ${Math.max(hold.from, view.firstStep - 1)}`;
@@ -64,7 +79,8 @@ class Lanes {
     const pitch = view.compact ? HOLD_PITCH - 2 : HOLD_PITCH;
     const x = view.x(goroutine) + HOLD_INSET + hold.slot * pitch;
     const y = view.y(hold.from) - 7;
-    const bar = { x, y, width: pitch - 3, height: view.y(hold.to) + 7 - y, rx: 2.5, class: hold.shared ? "hold shared" : "hold" };
+    const bottom = hold.to === Infinity ? view.faultY(goroutine.death) : view.y(hold.to) + 7;
+    const bar = { x, y, width: pitch - 3, height: Math.max(bottom - y, 0), rx: 2.5, class: hold.shared ? "hold shared" : "hold" };
     const group = svg("g", {}, svg("rect", bar, svg("title", {}, this.#trace.describeHold(hold))));
     group.style.setProperty("--lock", `var(--lock-${Math.abs(hold.object - 1) % LOCK_COLOURS})`);
     if (!view.compact) {
@@ -103,7 +119,7 @@ class Lanes {
   #mark(view, step) {
     const x = view.x(step.goroutine);
     const y = view.y(step.index);
-    const mark = step.index === this.#trace.failing ? "mark failing" : "mark";
+    const mark = step.index === this.#trace.failing ? "mark failing" : this.#trace.isFramework(step.stack) ? "mark framework" : "mark";
     if (step.blocks) return svg("rect", { class: `${mark} blocks`, x: x - 5, y: y - 5, width: 10, height: 10, rx: 1 });
     if (step.ends) return svg("rect", { class: mark, x: x - 7, y: y - 3, width: 14, height: 5 });
     return svg("circle", { class: mark, cx: x, cy: y, r: 4.5 });

@@ -8,46 +8,76 @@ const MOVE_OF_KEY = new Map(Object.entries({
   P: "previousPreemption", p: "nextPreemption",
   PageUp: "pageUp", PageDown: "pageDown",
   Home: "first", End: "last",
-  w: "waker", f: "failure",
+  w: "waker", f: "failure", d: "deciding",
 }));
+
+// A step's number, with or without the commas that the page writes.
+const STEP_NUMBER = /^(\d+|\d{1,3}(,\d{3})+)$/;
 
 class Stepper {
   #trace;
+  #scope;
   #chart;
   #step;
   #buttons = document.querySelectorAll("[data-move]");
 
   // Each move returns the index of the step it leads to, which need not exist.
   #moves = {
-    previous: () => this.#step.index - 1,
-    next: () => this.#step.index + 1,
-    previousInLane: () => lastBelow(this.#step.goroutine.steps, this.#step.index),
-    nextInLane: () => firstAbove(this.#step.goroutine.steps, this.#step.index),
-    previousPreemption: () => lastBelow(this.#trace.preemptions, this.#step.index),
-    nextPreemption: () => firstAbove(this.#trace.preemptions, this.#step.index),
+    previous: () => lastBelow(this.#scope.indices, this.#step.index),
+    next: () => firstAbove(this.#scope.indices, this.#step.index),
+    previousInLane: () => lastBelow(this.#scope.stepsOf(this.#step.goroutine), this.#step.index),
+    nextInLane: () => firstAbove(this.#scope.stepsOf(this.#step.goroutine), this.#step.index),
+    previousPreemption: () => lastBelow(this.#scope.preemptions, this.#step.index),
+    nextPreemption: () => firstAbove(this.#scope.preemptions, this.#step.index),
     pageUp: () => this.#chart.stepScreensAway(-1),
     pageDown: () => this.#chart.stepScreensAway(1),
-    first: () => 0,
-    last: () => this.#trace.steps.length - 1,
-    waker: () => this.#step.cause,
+    first: () => this.#scope.indices[0],
+    last: () => this.#scope.indices.at(-1),
+    waker: () => this.#trace.sourceOf(this.#step),
     failure: () => this.#trace.failing,
+    deciding: () => (this.#step.index === this.#trace.first ? this.#trace.second : this.#trace.first),
   };
 
   constructor(trace) {
     this.#trace = trace;
-    this.#chart = new Chart(trace, (index) => this.#select(index));
+    this.#chart = new Chart({ onSelect: (index) => this.#go(index), onGap: () => this.#toggleScope() });
     for (const button of this.#buttons) {
-      button.addEventListener("click", () => this.#select(this.#moves[button.dataset.move]()));
+      button.addEventListener("click", () => this.#go(this.#moves[button.dataset.move]()));
     }
+    byId("scope-toggle").addEventListener("click", () => this.#toggleScope());
+    byId("go-to").addEventListener("input", ({ target }) => target.setCustomValidity(""));
     document.addEventListener("keydown", (event) => this.#onKey(event));
+    document.addEventListener("keyup", () => this.#settle());
+    addEventListener("popstate", () => this.followAddress());
   }
 
-  start() {
-    this.#jumpTo(Math.max(this.#trace.failing, 0));
+  followAddress() {
+    const { index, all } = readAddress(this.#trace);
+    this.#setScope(all);
+    this.#select([index, this.#trace.failing, this.#scope.indices[0]].find((candidate) => candidate !== NONE));
+    this.#chart.focus();
+  }
+
+  #setScope(all) {
+    const { inPast, recorded } = this.#trace;
+    all ||= inPast === 0;
+    if (all === this.#scope?.all) return;
+    this.#scope = new Scope(this.#trace, all);
+    this.#chart.show(this.#scope);
+    byId("scope").hidden = inPast === 0 || inPast === recorded;
+    byId("scope-text").textContent = all ? `All ${counted(recorded, "step")}.` : `The ${counted(inPast, "step")} that can have led to the failure.`;
+    byId("scope-toggle").textContent = all ? "Show only the causal past" : `Show all ${recorded.toLocaleString("en")}`;
+  }
+
+  #toggleScope() {
+    this.#setScope(!this.#scope.all);
+    const { indices } = this.#scope;
+    this.#go(indices[Math.max(countBelow(indices, this.#step.index + 1) - 1, 0)]);
+    this.#chart.focus();
   }
 
   #select(index) {
-    if (!(index in this.#trace.steps)) return;
+    if (!this.#scope.has(index)) this.#setScope(true);
     this.#step = this.#trace.steps[index];
     this.#chart.select(index);
     showDetails(this.#trace, this.#step, (linked) => this.#jumpTo(linked));
@@ -56,8 +86,23 @@ class Stepper {
     }
   }
 
-  #jumpTo(index) {
+  // A key that is held down leaves one entry in the history, when it is let go.
+  #unsettled = false;
+
+  #go(index, repeating = false) {
+    if (!(index in this.#trace.steps)) return;
     this.#select(index);
+    this.#unsettled = true;
+    if (!repeating) this.#settle();
+  }
+
+  #settle() {
+    if (this.#unsettled) writeAddress(this.#step, this.#scope.all);
+    this.#unsettled = false;
+  }
+
+  #jumpTo(index, repeating = false) {
+    this.#go(index, repeating);
     this.#chart.focus();
   }
 
@@ -67,22 +112,27 @@ class Stepper {
       this.#onGoToKey(event);
       return;
     }
-    // Arrows and paging keys go on scrolling the panels that have the focus.
-    if (event.key.length > 1 && event.target.closest("header, #details")) return;
+    // Arrows and paging keys go on scrolling a panel that itself has the focus.
+    if (event.key.length > 1 && event.target.matches("header *, #details, #details pre")) return;
     if (event.key === "g") {
       event.preventDefault();
       byId("go-to").focus();
+    } else if (event.key === "a" && !byId("scope").hidden) {
+      this.#toggleScope();
     } else if (MOVE_OF_KEY.has(event.key)) {
       event.preventDefault();
-      this.#jumpTo(this.#moves[MOVE_OF_KEY.get(event.key)]());
+      this.#jumpTo(this.#moves[MOVE_OF_KEY.get(event.key)](), event.repeat);
     }
   }
 
   #onGoToKey({ key, target }) {
     if (key !== "Enter" && key !== "Escape") return;
-    const number = Number.parseInt(target.value.replaceAll(/\D/g, ""), 10);
+    const text = key === "Enter" ? target.value.trim() : "";
+    const invalid = text !== "" && !STEP_NUMBER.test(text);
+    target.setCustomValidity(invalid ? "A step's number is a whole number." : "");
+    if (!target.reportValidity()) return;
     target.value = "";
-    this.#jumpTo(key === "Enter" ? clamp(number, 1, this.#trace.steps.length) - 1 : NONE);
+    this.#jumpTo(text === "" ? NONE : this.#trace.nearest(Number(text.replaceAll(",", ""))));
   }
 }
 
@@ -93,13 +143,16 @@ function main() {
     byId("empty").hidden = false;
     return;
   }
+  const omitted = trace.length - trace.recorded;
   byId("totals").textContent = [
-    counted(trace.steps.length, "step") + (trace.omitted > 0 ? ` shown, ${trace.omitted.toLocaleString("en")} omitted` : ""),
-    counted(trace.goroutines.length, "goroutine"),
-    counted(trace.preemptions.length, "preemption"),
+    counted(trace.length, "step") + (omitted > 0 ? `, ${omitted.toLocaleString("en")} left out` : ""),
+    counted(trace.goroutines.filter(({ steps }) => steps.length > 0).length, "goroutine"),
+    counted(trace.steps.filter((step) => step.preempts).length, "preemption"),
     `${trace.steps.at(-1).time} of virtual time`,
   ].join(" · ");
-  new Stepper(trace).start();
+  for (const element of document.querySelectorAll(".legend .of-hosts")) element.hidden = !trace.goroutines.some(({ host }) => host);
+  byId("deciding").hidden = trace.first === NONE;
+  new Stepper(trace).followAddress();
 }
 
 main();

@@ -1,9 +1,12 @@
-// The trace as data.go encodes it, and the questions that the page asks of it.
+// The trace as data.go encodes it, and the questions that the page asks of it. Its steps include
+// the interludes of events.go. Those share the number of the step that they follow.
 
 const NONE = -1;
 const FLAG_PREEMPTS = 1;
 const FLAG_BLOCKS = 2;
 const FLAG_ENDS = 4;
+const FLAG_INTERLUDE = 8;
+const FLAG_OUTSIDE_PAST = 16;
 
 /** Returns how many of the ascending numbers are below value. */
 function countBelow(numbers, value) {
@@ -22,22 +25,45 @@ const lastBelow = (numbers, value) => numbers[countBelow(numbers, value) - 1] ??
 
 class Trace {
   #data;
-  #logs = new Map();
+  #logs;
+  #faults;
+  #received;
 
-  constructor({ goroutines = [], holds = [], logs = [], ...data }) {
+  constructor({ goroutines = [], holds = [], logs = [], faults = [], messages = [], ...data }) {
     this.#data = data;
     this.failing = data.failing;
-    this.omitted = data.omitted;
-    this.goroutines = goroutines.map((goroutine, lane) => ({ ...goroutine, lane, steps: [], holds: [] }));
+    this.first = data.first;
+    this.second = data.second;
+    this.goroutines = goroutines.map((goroutine) => ({ ...goroutine, steps: [], holds: [] }));
     this.steps = (data.steps.goroutine ?? []).map((_, index) => this.#decodeStep(index));
-    this.preemptions = this.steps.filter((step) => step.preempts).map((step) => step.index);
+    this.#numberSteps();
     for (const step of this.steps) step.goroutine.steps.push(step.index);
     for (const hold of holds.sort((a, b) => a.from - b.from)) {
       this.goroutines[hold.goroutine].holds.push({ ...hold, to: hold.to === NONE ? Infinity : hold.to });
     }
-    for (const { step, text } of logs) {
-      if (!this.#logs.has(step)) this.#logs.set(step, []);
-      this.#logs.get(step).push(text.trimEnd());
+    this.faults = faults.map((fault) => ({ hosts: [], others: [], ...fault }));
+    this.messages = messages;
+    this.#logs = Map.groupBy(logs, (log) => log.step);
+    this.#faults = Map.groupBy(this.faults, (fault) => fault.after);
+    this.#received = Map.groupBy(messages, (message) => message.received);
+    for (const goroutine of this.goroutines) {
+      goroutine.death = this.faults.find(({ kind, hosts, after }) => kind === "down" && hosts.includes(goroutine.host) && after >= goroutine.steps.at(-1));
+    }
+  }
+
+  /** Labels the steps, as "15" or "15-1", and counts them: in the run, in the trace and in the causal past. */
+  #numberSteps() {
+    let interludes = 0;
+    this.length = this.recorded = this.inPast = 0;
+    for (const step of this.steps) {
+      interludes = step.interlude ? interludes + 1 : 0;
+      if (!step.interlude) {
+        this.length += step.omitted + 1;
+        this.recorded++;
+        if (step.inPast) this.inPast++;
+      }
+      step.number = this.length;
+      step.label = step.interlude ? `${step.number}-${interludes}` : `${step.number}`;
     }
   }
 
@@ -54,15 +80,60 @@ class Trace {
       time: texts[steps.time[index]],
       stall: texts[steps.stall[index]],
       note: texts[steps.note[index]],
+      omitted: steps.omitted[index] ?? 0,
+      timer: this.#data.timers?.[steps.timer[index] - 1],
+      taken: steps.case[index],
+      interlude: (flags & FLAG_INTERLUDE) !== 0,
+      inPast: (flags & FLAG_OUTSIDE_PAST) === 0,
       preempts: (flags & FLAG_PREEMPTS) !== 0,
       blocks: (flags & FLAG_BLOCKS) !== 0,
       ends: (flags & FLAG_ENDS) !== 0,
     };
   }
 
+  /** Returns the index of the step with a number, or of the next that the trace has, or of the last. */
+  nearest(number) {
+    const real = this.steps.filter((step) => !step.interlude);
+    return (real.find((step) => step.number >= number) ?? real.at(-1)).index;
+  }
+
+  /** Returns the step that the run took before this one, if the trace has it. */
+  stepBefore(step) {
+    let index = step.index - 1;
+    while (this.steps[index]?.interlude) index--;
+    return step.omitted > 0 ? undefined : this.steps[index];
+  }
+
+  /** Returns the index of the step that woke this one, set its timer or sent its message, or NONE. */
+  sourceOf(step) {
+    return step.cause !== NONE ? step.cause : step.timer?.set ?? this.receivedIn(step)[0]?.sent ?? NONE;
+  }
+
+  /** Returns the holds, from earlier steps, of the lock that a step works on. */
+  holdersOf(step) {
+    return this.goroutines.flatMap(({ holds }) => holds.filter(({ object, from, to }) => object === step.object && from < step.index && step.index < to));
+  }
+
+  /** Returns "first" or "second" for a step of the deciding pair, and "" for any other. */
+  decidingRole(step) {
+    return step.index === this.first ? "first" : step.index === this.second ? "second" : "";
+  }
+
   /** Returns all that a step logged, or "". */
   logOf(step) {
-    return this.#logs.get(step.index)?.join("\n") ?? "";
+    return this.#logs.get(step.index)?.map(({ text }) => text.trimEnd()).join("\n") ?? "";
+  }
+
+  faultsAfter(step) {
+    return this.#faults.get(step.index) ?? [];
+  }
+
+  receivedIn(step) {
+    return this.#received.get(step.index) ?? [];
+  }
+
+  isFramework(stack) {
+    return this.#data.stacks[stack].framework === true;
   }
 
   /** Returns a stack's frames, innermost first. */
@@ -92,6 +163,6 @@ class Trace {
   describeHold(hold) {
     const name = this.lockName(hold);
     const number = name.startsWith("#") ? "" : ` (#${hold.object})`;
-    return `${name}${number}${hold.shared ? " for reading" : ""} since step ${hold.from + 1}`;
+    return `${name}${number}${hold.shared ? " for reading" : ""} since step ${this.steps[hold.from].number}`;
   }
 }
