@@ -150,6 +150,7 @@ func holdFinalizer(g *abi.G, id abi.Tie, finalizer any) func(any) {
 		return nil
 	}
 	t.finalizer = finalizer
+	claimFile(t)
 	return t.finalizerIsDue
 }
 
