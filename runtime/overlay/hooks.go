@@ -166,6 +166,7 @@ var libraryHooks = []hook{
 	{"crypto/internal/sysrand", "Read", "", "if rrFill(b) { return }"},
 	{"syscall", "StartProcess", "", `rrOutside("a child process")`},
 	{"os", "File.Write", "", "if f.rrPrints() { defer rrLeave(); if rrOnHost() { return f.rrPrintForHost(b) } }"},
+	{"os", "Hostname", "", `if host := rrHostName(); host != "" { return host, nil }`},
 	{"net/http", "connectMethod.key", "return connectMethodKey{", "proxyStr += rrPoolOfHost()"},
 	{"syscall", "Getenv", "", "rrEnv(rrabi.OpGetenv, key)"},
 	{"syscall", "Environ", "", `rrEnv(rrabi.OpGetenv, "")`},

@@ -10,6 +10,16 @@ import (
 //go:norace
 func rrOnHost() bool { return rrabi.Runtime.Current().Life != nil }
 
+// rrHostName returns the name of the caller's simulated host, or "".
+//
+//go:norace
+func rrHostName() string {
+	if rrabi.Runtime.Current == nil || rrabi.Runtime.Current() == nil || !rrOnHost() {
+		return ""
+	}
+	return rrabi.Runtime.Current().Life.Host
+}
+
 // rrPrintForHost begins each line with the host's name.
 //
 //go:norace
