@@ -123,6 +123,22 @@ func (c *cluster) names(set hosts.Set) (names []string) {
 	return names
 }
 
+// absentees ends a sentence about a wait with the hosts that cannot end it. c may be nil.
+func (c *cluster) absentees() (clause string) {
+	if c == nil || c.ended {
+		return ""
+	}
+	for _, h := range c.all {
+		switch {
+		case h.paused:
+			clause += "; host " + h.Name + " is paused"
+		case h.State == hosts.Dead || h.State == hosts.Off:
+			clause += "; host " + h.Name + " is down"
+		}
+	}
+	return clause
+}
+
 // having returns the set of hosts that pass a test.
 func (c *cluster) having(test func(*host) bool) (set hosts.Set) {
 	for _, h := range c.all {

@@ -45,7 +45,7 @@ func (j *judge) explainDeadlock() (message string, culprits goroutines) {
 	waiting := run.all.filter(func(g *goroutine) bool {
 		return g.waits() && !g.resident && (!keptAlive || shared.Now-g.lastActive >= recently)
 	})
-	return "the test waits for something that never happens", likeliest(waiting, run.root)
+	return "the test waits for something that never happens" + run.cluster.absentees(), likeliest(waiting, run.root)
 }
 
 // likeliest leaves out the goroutines that wait wholly inside the standard library, and puts the test's own last: it
