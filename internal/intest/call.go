@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,8 @@ type Options struct {
 	Allow []finding.Kind
 	// File is where to save the gravest finding.
 	File string
+	// Generators make the arguments of methods, by type and seed.
+	Generators map[reflect.Type]func(seed int) reflect.Value
 	// Problem describes an option with a bad value.
 	Problem string
 }
@@ -197,7 +200,9 @@ func (c *call) describe(r *report.Result) string {
 		}
 	}
 	for _, note := range r.Notes {
-		printer.Line("note: %s", note)
+		for line := range strings.SplitSeq("note: "+note, "\n") {
+			printer.Line("%s", line)
+		}
 	}
 	return strings.TrimSpace(text.String())
 }

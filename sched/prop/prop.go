@@ -1,4 +1,5 @@
-// Package prop joins rapid's generated inputs to racerepro's schedules.
+// Package prop joins rapid's generated inputs to racerepro's schedules. [Check] does so for a body of
+// your own. [Linearizable] and [Safe] need none: they check a type through its methods.
 package prop
 
 import (
@@ -23,10 +24,6 @@ import (
 // inputs. [sched.Time] covers all inputs together. Shrinking a failure may take as long again.
 func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sched.Option) {
 	t.Helper()
-	var o intest.Options
-	for _, option := range options {
-		option(&o)
-	}
 	body := func(t *testing.T, input []byte) {
 		var run func(*testing.T)
 		rapid.MakeFuzz(func(draws *rapid.T) { run = property(draws) })(t, input)
@@ -34,5 +31,12 @@ func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sc
 	}
 	intest.Explore(t, body, func(ctx context.Context, s *pipeline.Session) (*pipeline.Outcome, error) {
 		return newChecker(ctx, s, t.Name(), property).check()
-	}, o)
+	}, collect(options))
+}
+
+func collect(options []sched.Option) (o intest.Options) {
+	for _, option := range options {
+		option(&o)
+	}
+	return o
 }

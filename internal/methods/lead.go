@@ -1,0 +1,228 @@
+package methods
+
+// The search as a whole: saved recordings, then scenario after scenario.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/pipeline"
+	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/search"
+)
+
+const (
+	defaultScenarios = 1000
+	defaultRuns      = 100
+	// scenariosForRuns is how many there are if only the runs of each are given, as in prop.Check.
+	scenariosForRuns = 100
+	// A search gives up once mostDoubts of its scenarios could not be explored.
+	mostDoubts = 3
+)
+
+type leader struct {
+	*pipeline.Session
+	*Subject
+	ctx context.Context
+	// runs is how many each scenario gets.
+	runs     int
+	searches uint64
+
+	total pipeline.Outcome
+	// firstFailure is the total as it was before any shrinking.
+	firstFailure search.Effort
+	err          error
+	// doubt is why the first of so many searches was inconclusive.
+	doubt  model.Remark
+	doubts int
+	// varying holds the methods with results that could not be compared.
+	varying map[string]bool
+	// examined holds the sequences that are known to hang or panic.
+	examined []scenario
+	leaks    atomic.Bool
+}
+
+// Lead is the subject's pipeline.Lead.
+func (s *Subject) Lead(ctx context.Context, session *pipeline.Session) (*pipeline.Outcome, error) {
+	began := time.Now()
+	l := &leader{Session: session, Subject: s, ctx: ctx, runs: cmp.Or(session.Config.Runs, defaultRuns), varying: map[string]bool{}}
+	found := l.lead()
+	if l.err != nil {
+		return nil, l.err
+	}
+	l.total.Elapsed = time.Since(began)
+	if found == nil {
+		return &l.total, nil
+	}
+	found.Effort, found.Observed, found.Exhaustive = l.total.Effort, nil, false
+	for _, c := range found.Cases {
+		c.Effort = cmp.Or(l.firstFailure, l.total.Effort)
+	}
+	return found, nil
+}
+
+func (l *leader) stopped() bool {
+	return l.err != nil || l.total.Interrupted || l.total.Nested || l.doubts >= mostDoubts
+}
+
+func (l *leader) note(text string) {
+	if !slices.Contains(l.total.Notes, text) {
+		l.total.Notes = append(l.total.Notes, text)
+	}
+}
+
+// budget returns how many scenarios to try, and for how long. A zero lifts that limit.
+func (l *leader) budget() (count int, limit time.Duration) {
+	switch {
+	case l.Config.Time > 0:
+		return 0, l.Config.Time
+	case l.Config.Runs > 0:
+		return scenariosForRuns, 0
+	}
+	return defaultScenarios, search.DefaultTime
+}
+
+// lead returns the outcome of a search with findings, or nil.
+func (l *leader) lead() (allowed *pipeline.Outcome) {
+	for _, saved := range l.Saved {
+		if found := l.replay(saved); found != nil {
+			return found
+		}
+	}
+	if found := l.report(l.tryTogether(scenario{}, 1, nil)); found != nil { // creating the value goes wrong
+		return found
+	}
+	count, limit := l.budget()
+	deck := l.newDeck(l.methods, l.waiters())
+	ends, tried := time.Now().Add(limit), 0
+	for n := 0; (count == 0 || n < count) && !l.stopped(); n++ {
+		s := deck.deal()
+		if n%max(l.Config.Shards, 1) != l.Config.Shard {
+			continue
+		}
+		if limit > 0 && tried > 0 && time.Now().After(ends) && l.total.Runs >= l.Config.MinRuns {
+			break
+		}
+		tried++
+		l.searches = uint64(n) << 20 // so that a scenario's schedules do not depend on the shard
+		found := l.report(l.tryNew(s))
+		if found != nil && slices.ContainsFunc(found.Cases, l.Fails) {
+			return found
+		}
+		allowed = cmp.Or(allowed, found)
+	}
+	l.conclude(tried)
+	return allowed
+}
+
+func (l *leader) conclude(tried int) {
+	if l.doubts > 0 {
+		l.total.Inconclusive = l.doubt
+		return
+	}
+	if len(l.varying) > 0 {
+		names := strings.Join(slices.Sorted(maps.Keys(l.varying)), ", ")
+		l.note("some results of " + names + " vary even one call at a time, and those were not compared")
+	}
+	l.note(fmt.Sprintf("the runs were spread over %s of %s", report.Count(tried, "scenario"), report.Count(len(l.methods), "method")))
+}
+
+// tryNew tries a scenario, without the calls that would keep it from getting to its concurrent part.
+func (l *leader) tryNew(s scenario) *failure {
+	for {
+		inOrder := l.everyOrder(s)
+		if inOrder.Inconclusive.Text != "" {
+			l.blameSequence(s)
+			return nil
+		}
+		if f := l.lookAlone(s, inOrder); f != nil {
+			return f
+		}
+		obstacle := -1
+		if len(inOrder.histories) > 0 {
+			h := inOrder.histories[0]
+			obstacle = slices.IndexFunc(h.fates, func(f fate) bool { return f.state == waiting || f.state == panicked && !l.compares })
+		}
+		if obstacle >= 0 && s.calls[obstacle].lane == before {
+			s = s.keeping(s.all() &^ only(obstacle))
+			continue
+		}
+		f := l.try(s, inOrder, l.runs)
+		if f == nil {
+			return nil
+		}
+		l.firstFailure = l.total.Effort
+		return l.shrink(f)
+	}
+}
+
+// replay runs a saved recording. Its charge must stand again, since the type's specification is today's
+// code. If it no longer fails, its calls get a new search.
+func (l *leader) replay(saved pipeline.Saved) *pipeline.Outcome {
+	in, err := decodeInput(saved.Input)
+	if err != nil || in.mode != together || !l.fits(in.scenario) {
+		l.note(saved.File + " was not run: it does not hold calls of this type's methods")
+		return nil
+	}
+	config := l.config(*in, 1)
+	config.First, config.Rough = []model.Known{saved.Known}, false
+	f := &failure{scenario: in.scenario, charge: in.charge}
+	found := l.search(config, f.deadlocks())
+	effort := l.total.Effort
+	if slices.ContainsFunc(found.Cases, l.Fails) && (in.charge == nil || l.upholds(in.scenario, in.charge)) {
+		l.firstFailure = effort
+		return l.dress(f, found.Outcome)
+	}
+	if len(found.Cases) > 0 && in.charge == nil {
+		return nil
+	}
+	again := l.report(l.try(in.scenario, l.everyOrder(in.scenario), shrinkingRuns*l.runs))
+	if again == nil || !slices.ContainsFunc(again.Cases, l.Fails) {
+		return nil
+	}
+	return again
+}
+
+// deadlocks reports whether a deadlock is what the failure consists of.
+func (f *failure) deadlocks() bool {
+	return f.charge == nil || f.charge.panic == "" && f.charge.all(waiting) != 0
+}
+
+// report searches a failure in full, which shrinks its schedule. It returns nil if that finds nothing.
+func (l *leader) report(f *failure) *pipeline.Outcome {
+	if f == nil || f.charge != nil && !l.upholds(f.scenario, f.charge) {
+		return nil
+	}
+	const margin = 10
+	config := l.config(input{scenario: f.scenario, charge: f.charge}, margin*f.runs)
+	config.Seed, config.Rough = f.seed, false
+	if f.seen != nil {
+		config.First = []model.Known{{Schedule: f.seen.Original}}
+	}
+	found := l.search(config, f.deadlocks())
+	switch {
+	case len(found.Cases) > 0:
+		return l.dress(f, found.Outcome)
+	case l.stopped() || f.charge != nil && f.deadlocks(): // the call was only slow
+	default:
+		l.total.Undecided = cmp.Or(l.total.Undecided, "these calls went wrong once, and never again: "+l.sequence(f.scenario))
+	}
+	return nil
+}
+
+// dress adds what only the leader can say.
+func (l *leader) dress(f *failure, found *pipeline.Outcome) *pipeline.Outcome {
+	c := found.Cases[0]
+	if f.sequential() {
+		c.Message = "with no concurrency: " + c.Message
+	}
+	found.Notes = append(slices.Clone(l.total.Notes), l.paste(f, c.Run.Observed, l.leaks.Load()))
+	return found
+}
