@@ -41,7 +41,7 @@ type invocation struct {
 }
 
 func commands() []command {
-	return []command{testCommand, replayCommand, verifyCommand, showCommand, shrinkCommand, flagsCommand, versionCommand, helpCommand()}
+	return []command{testCommand, replayCommand, verifyCommand, genCommand, showCommand, shrinkCommand, flagsCommand, versionCommand, helpCommand()}
 }
 
 func findCommand(name string) (command, error) {
