@@ -85,3 +85,14 @@ func TestExclusionRefusesASecondLeave(t *testing.T) {
 		leave()
 	}))
 }
+
+func TestExclusionNamesGoroutinesAsTheStepsDo(t *testing.T) {
+	fails(t, `table: \w+@\d+#[12] enters at LINE while \w+@\d+#[12] is inside since LINE`, func(t *testing.T) {
+		e := checkers.NewExclusion(t, "table")
+		var wg sync.WaitGroup
+		for range 2 {
+			wg.Go(func() { e.Enter()() })
+		}
+		wg.Wait()
+	})
+}
