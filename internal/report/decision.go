@@ -108,7 +108,7 @@ func (x *explainer) decision() []string {
 func (x *explainer) operand(order string, step model.Step, when string) []string {
 	at := x.line(step)
 	switch step.Op {
-	case abi.OpStart:
+	case abi.OpStart, abi.OpCheck:
 	case abi.OpResume, abi.OpSleep:
 		when = "wakes, " + when
 	default:

@@ -49,6 +49,8 @@ type explainer struct {
 	names   []string
 	// siblings says which goroutines belong to subtests that the finding does not concern.
 	siblings []bool
+	// generated says that package prop has made the run's calls, and has listed them in a table.
+	generated bool
 }
 
 func (x *explainer) isSibling(id int) bool { return 0 <= id && id < len(x.siblings) && x.siblings[id] }
@@ -57,25 +59,50 @@ func (x *explainer) isSibling(id int) bool { return 0 <= id && id < len(x.siblin
 func Explain(f *finding.Finding, run *model.Witness, sources *Sources) *Explanation {
 	trace := &run.Trace
 	x := &explainer{Sources: sources, finding: f, trace: trace, names: Names(trace, f.Parties), siblings: siblings(trace, culprits(f, trace))}
-	message := x.tidy(f.Message)
+	x.generated = len(x.table(run)) > 0
+	message := x.message()
 	e := &Explanation{Headline: x.headline(message), Names: x.names}
-	if len(f.Parties) > 0 {
-		e.At = cmp.Or(f.Parties[0].Stack.Site(), f.Parties[0].Spawn.Site())
-	}
+	e.At = x.blamed()
 	decision, caveats := x.decision(), x.caveats(run)
+	faults := &section{lines: x.injected(), least: 1, most: mostFaults}
 	printed := &section{lines: x.printed(run), least: 2, most: mostMessageLines}
 	parties := &section{lines: x.parties(), least: 3, most: mostMessageLines}
 	inputs := &section{lines: x.inputs(run), least: 2, most: mostMessageLines}
 	said := &section{lines: message, least: 3, most: mostMessageLines}
 	table := &section{lines: x.table(run), least: 5, most: mostTableLines}
 	const blankLines = 2
-	share(reportLines-blankLines-leastStory-len(decision)-len(caveats), printed, parties, inputs, said, table)
-	e.Head = slices.Concat(said.first(), table.first(), decision, parties.first(), inputs.first(), caveats)
+	share(reportLines-blankLines-leastStory-len(decision)-len(caveats), printed, parties, inputs, faults, said, table)
+	e.Head = slices.Concat(said.first(), table.first(), faults.first(), decision, parties.first(), inputs.first(), caveats)
 	for _, line := range printed.last() {
 		e.Tail = append(e.Tail, "log: "+line)
 	}
 	e.Story = x.story(max(easyLines-len(e.Head)-len(e.Tail), leastStory))
 	return e
+}
+
+var logPrefix = regexp.MustCompile(`^\S+\.go:\d+: `)
+
+func (x *explainer) message() []string {
+	if len(x.finding.Parties) > 0 && x.isHarness(x.finding.Parties[0]) {
+		return x.tidy(logPrefix.ReplaceAllString(x.finding.Message, ""))
+	}
+	return x.tidy(x.finding.Message)
+}
+
+// isHarness reports whether p is package prop, which fails the test at no line that the reader knows.
+func (x *explainer) isHarness(p finding.Party) bool {
+	return x.generated && x.finding.Kind == finding.Assertion && p.Stack.Site().Origin < model.Dependency
+}
+
+// blamed returns the line most to blame, if there is one.
+func (x *explainer) blamed() model.Frame {
+	if parties := x.finding.Parties; len(parties) > 0 && !x.isHarness(parties[0]) {
+		return cmp.Or(parties[0].Stack.Site(), parties[0].Spawn.Site())
+	}
+	if pair := deciding(x.trace); len(pair) > 0 {
+		return x.trace.Stacks[x.trace.Steps[pair[0]].Stack].Site()
+	}
+	return model.Frame{}
 }
 
 // caveats say what the run needed, and what the report lacks.
@@ -188,71 +215,6 @@ func (x *explainer) name(p finding.Party) string {
 	}
 	return cmp.Or(p.Name, functionName(p.Stack, p.Spawn, x.finding.Kind != finding.Race))
 }
-
-// drawMark is how rapid logs a value that it has drawn.
-const drawMark = "[rapid] draw "
-
-func (x *explainer) inputs(run *model.Witness) (lines []string) {
-	for _, log := range run.Record.Logs {
-		if _, drawn, ok := strings.Cut(log, drawMark); ok {
-			lines = append(lines, "input "+clip(x.Scrub(strings.Join(strings.Fields(drawn), " ")), 400))
-		}
-	}
-	return lines
-}
-
-// TableMark begins a log that is a table of the calls which package prop has made.
-const TableMark = "[racerepro] table\n"
-
-// table returns the last such table.
-func (x *explainer) table(run *model.Witness) (lines []string) {
-	for _, log := range slices.Backward(x.logs(run)) {
-		if _, table, marked := strings.Cut(log, TableMark); marked {
-			for line := range strings.Lines(strings.TrimSpace(table)) {
-				lines = append(lines, clip(x.Scrub(strings.TrimSpace(line)), 400))
-			}
-			break
-		}
-	}
-	return lines
-}
-
-// logs returns what the run logged, but for sibling subtests.
-func (x *explainer) logs(run *model.Witness) []string {
-	if len(x.trace.Logs) == 0 {
-		return run.Record.Logs
-	}
-	var logs []string
-	for _, log := range x.trace.Logs {
-		if !x.isSibling(log.Goroutine) {
-			logs = append(logs, log.Text)
-		}
-	}
-	return logs
-}
-
-// printed returns the run's other logs and its output.
-func (x *explainer) printed(run *model.Witness) []string {
-	var lines []string
-	for _, log := range x.logs(run) {
-		if strings.TrimSpace(log) != x.finding.Message && !strings.Contains(log, drawMark) && !strings.Contains(log, TableMark) {
-			lines = append(lines, x.tidy(log)...)
-		}
-	}
-	output := run.Output
-	if run.Died {
-		output, _, _ = strings.Cut(output, "\ngoroutine ")
-		output, _, _ = strings.Cut(output, "\nruntime stack:")
-	}
-	for line := range strings.Lines(raceReport.ReplaceAllString(output, "")) {
-		if line = strings.TrimSpace(line); line != "" && line != x.finding.Message {
-			lines = append(lines, clip(x.Scrub(line), 400))
-		}
-	}
-	return lines
-}
-
-var raceReport = regexp.MustCompile(`(?s)={18}\nWARNING: DATA RACE.*?={18}\n`)
 
 // align pads each column but the last. A row of one cell stands apart from the columns.
 func align(rows [][]string) []string {

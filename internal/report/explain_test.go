@@ -1,9 +1,11 @@
 package report
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,6 +165,51 @@ func TestReportTellsOfFaultsAndHosts(t *testing.T) {
 	assert.Contains(t, text, "1 db/serve cache.go:4 f.Sync()")
 	assert.Contains(t, text, "~ power cut on db after Sync (cache.go:4); lost: log ~")
 	assert.Contains(t, text, "faults and recoveries")
+	assert.True(t, strings.HasPrefix(text, "gone\nfault: power cut on db after Sync (cache.go:4); lost: log\n"), text)
+}
+
+func TestReportPutsARecoveryAfterTheStepsThatCameBeforeIt(t *testing.T) {
+	s := newSample(t)
+	b := s.start(model.Goroutine{Path: "b#1", Name: "b", Host: "b"})
+	s.step(model.Step{Goroutine: b, Op: abi.OpLock, Stack: s.stack(s.inTest(7))})
+	s.step(slices.Repeat([]model.Step{{Time: 2e9}}, 30)...)
+	s.Trace.Faults = []model.Fault{
+		{Kind: model.FaultPause, Hosts: []string{"b"}, What: "pause of b", Injected: true},
+		{Step: 30, Kind: model.FaultUp, Hosts: []string{"b"}, What: "b resumes"},
+	}
+	assert.Contains(t, s.fail(0, "stale"), "~ pause of b after Lock (a_test.go:7) ~\n... 29 steps in 2s\n~ b resumes ~\n32 test")
+}
+
+func TestReportSaysEachLogOnce(t *testing.T) {
+	s := newSample(t)
+	s.step(model.Step{})
+	s.Record.Logs = []string{"[db] retry\n", "[db] retry\n", "[db] wrong\n"}
+	assert.True(t, strings.HasSuffix(s.fail(0, "wrong"), "\n\nlog: [db] retry (2 times)"))
+}
+
+func TestReportInACrowdShowsWhoWroteWhatTheAssertionRead(t *testing.T) {
+	s := newSample(t)
+	writer := s.start(model.Goroutine{Path: "test.1", Name: "writer"})
+	s.step(model.Step{Goroutine: writer, Op: abi.OpStore, Object: 1, Stack: s.stack(s.inTest(7))})
+	for n := range 2 * nearby {
+		s.step(model.Step{Goroutine: s.start(model.Goroutine{Path: fmt.Sprint("test.1.", n)})})
+	}
+	s.step(model.Step{Op: abi.OpLoad, Object: 1, Stack: s.stack(s.inTest(4))})
+	assert.Contains(t, s.fail(0, "wrong"), "1 writer a_test.go:7")
+}
+
+func TestReportOfGeneratedCallsLeavesOutTheHarness(t *testing.T) {
+	s := newSample(t)
+	a := s.start(model.Goroutine{Path: "test.1", Name: "A"})
+	s.step(model.Step{Op: abi.OpStore, Object: 1, Stack: s.stack(s.inLibrary(4))}, model.Step{Goroutine: a, Op: abi.OpLoad, Object: 1, Stack: s.stack(s.inLibrary(3))})
+	s.Trace.Diagnosis.First, s.Trace.Diagnosis.Held = 2, len(s.Trace.Goroutines)
+	s.Record.Logs = []string{TableMark + "A  Get()"}
+	fail := model.Frame{Func: "(*common).Fail", File: "/go/src/testing/testing.go", Line: 9, Origin: model.Standard, Plumbing: true}
+	f := &finding.Finding{Kind: finding.Assertion, Message: "body.go:159: no order fits", Parties: []finding.Party{{Stack: model.Stack{fail}}}}
+	e := Explain(f, &s.Witness, NewSources())
+	assert.Equal(t, []string{"no order fits", "A  Get()"}, e.Head)
+	assert.Len(t, e.Story, 1)
+	assert.Equal(t, s.inLibrary(3), e.At)
 }
 
 func TestReportShowsTheLastTableAfterTheMessage(t *testing.T) {
@@ -182,6 +229,7 @@ func TestRelabelNamesGoroutinesAndKeepsATableStraight(t *testing.T) {
 }
 
 func TestAnyReportShowsStepsAndFits(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	base := newSample(t)
 	for line := range 8 {
 		base.stack(base.inTest(line + 1))

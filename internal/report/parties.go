@@ -20,7 +20,7 @@ func (x *explainer) parties() []string {
 	var said []string
 	others := map[string]int{}
 	for _, p := range x.finding.Parties {
-		if p.Bystander && (p.Stack.Site().Origin < model.Dependency || x.isSibling(p.ID)) {
+		if x.isHarness(p) || p.Bystander && (p.Stack.Site().Origin < model.Dependency || x.isSibling(p.ID)) {
 			continue
 		}
 		lines := x.describe(p)

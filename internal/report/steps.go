@@ -23,30 +23,30 @@ type layout struct {
 	*story
 	rows   [][]string
 	margin string
+	// previous is the step of the last row, or -1.
+	previous int
 	// within has the function and the caller that were last named for each goroutine inside a dependency.
 	within map[int][2]string
 	// met says which goroutines have had a row.
 	met map[int]bool
 }
 
-// layOut returns the lines for some steps, in order, and for at most mostFaults faults between any two.
-func (s *story) layOut(chosen []int, mostFaults int) []string {
+// layOut returns the lines for some steps, in order, and for at most some faults between any two.
+func (s *story) layOut(chosen []int, faults int) []string {
 	if len(chosen) == 0 {
 		return nil
 	}
 	width := len(strconv.Itoa(s.trace.Number(chosen[len(chosen)-1])))
-	l := layout{story: s, margin: strings.Repeat(" ", width+2), within: map[int][2]string{}, met: map[int]bool{}}
-	previous := -1
+	l := layout{story: s, previous: -1, margin: strings.Repeat(" ", width+2), within: map[int][2]string{}, met: map[int]bool{}}
 	for _, i := range chosen {
-		l.faults(previous, i, mostFaults)
-		l.departures(previous, i)
-		l.gap(previous, i)
+		told := l.faults(i, faults)
+		l.departures(told, i)
+		l.gap(told, i)
 		step, at := s.steps[i], s.shown(i)
 		l.rows = append(l.rows, []string{fmt.Sprintf("%*d", width, s.trace.Number(i)), s.names[step.Goroutine], place(at), s.explainer.action(step, at), l.remarks(step, at)})
-		previous = i
+		l.previous = i
 	}
-	l.faults(previous, len(s.steps), mostFaults)
-	l.departures(previous, len(s.steps)-1)
+	l.departures(l.faults(len(s.steps), faults), len(s.steps)-1)
 	l.mutexWaits()
 	return align(l.rows)
 }
@@ -55,9 +55,11 @@ func (l *layout) aside(format string, args ...any) {
 	l.rows = append(l.rows, []string{l.margin + fmt.Sprintf(format, args...)})
 }
 
-// faults tells of those from one step up to another. If they are too many, the latest injected ones come first.
-func (l *layout) faults(from, to, most int) {
-	faults := slices.DeleteFunc(slices.Clone(l.trace.Faults), func(f model.Fault) bool { return f.Step < from || f.Step >= to })
+// faults tells of those since the last row and before a step, and returns the step up to which it has told all.
+// If they are too many, the latest injected ones come first.
+func (l *layout) faults(to, most int) (told int) {
+	told = l.previous
+	faults := slices.DeleteFunc(slices.Clone(l.trace.Faults), func(f model.Fault) bool { return f.Step < l.previous || f.Step >= to })
 	others := max(len(faults)-most, 0)
 	for range others {
 		least := max(slices.IndexFunc(faults, func(f model.Fault) bool { return !f.Injected }), 0)
@@ -67,8 +69,14 @@ func (l *layout) faults(from, to, most int) {
 		l.aside("... %s and recoveries", Count(others, "fault"))
 	}
 	for _, f := range faults {
-		l.aside("~ %s ~", l.Scrub(l.trace.Sentence(f)))
+		if f.Step > told {
+			l.departures(told, f.Step)
+			l.gap(told, f.Step)
+			told = f.Step
+		}
+		l.aside("~ %s ~", l.sentence(f))
 	}
+	return told
 }
 
 // departures tells of the preemptions and stalls after one step, up to and including another.
@@ -86,7 +94,7 @@ func (l *layout) departures(previous, next int) {
 		l.aside("~ at least %s ~", Count(len(held), "preemption"))
 	case len(held) > 1:
 		l.aside("~ %s ~", Count(len(held), "preemption"))
-	case len(held) == 1 && previous >= 0 && held[0] == l.steps[previous].Goroutine:
+	case len(held) == 1 && l.previous >= 0 && held[0] == l.steps[l.previous].Goroutine:
 		l.aside("~ preempted ~")
 	case len(held) == 1:
 		l.aside("~ %s preempted ~", l.names[held[0]])
@@ -97,11 +105,16 @@ func (l *layout) departures(previous, next int) {
 }
 
 func (l *layout) gap(previous, next int) {
-	skipped := l.trace.Number(next) - 1
+	skipped, passed := l.trace.Number(next)-1, time.Duration(l.steps[next].Time)
 	if previous >= 0 {
 		skipped -= l.trace.Number(previous)
+		passed -= time.Duration(l.steps[previous].Time)
 	}
-	if skipped >= longGap {
+	switch {
+	case skipped < longGap:
+	case passed >= time.Millisecond:
+		l.aside("... %s in %v", Count(skipped, "step"), roughly(passed))
+	default:
 		l.aside("... %s", Count(skipped, "step"))
 	}
 }
@@ -111,7 +124,7 @@ func (l *layout) mutexWaits() {
 	added := 0
 	for _, p := range l.finding.Parties {
 		waits := p.Role == finding.Waits && (p.Op == abi.OpLock || p.Op == abi.OpOnce)
-		matters := !p.Bystander || len(l.names) <= fewGoroutines && !l.isSibling(p.ID)
+		matters := !p.Bystander || !l.crowded && !l.isSibling(p.ID)
 		if at := p.Stack.Line(); waits && matters && at.Origin >= model.Dependency && added < mostFrames {
 			l.rows = append(l.rows, []string{"", l.name(p), Location(at), l.text(at), "blocks"})
 			added++

@@ -38,6 +38,8 @@ type story struct {
 	*explainer
 	steps []model.Step
 	rank  map[int]int
+	// crowded says that the run has too many goroutines for all of them to matter.
+	crowded bool
 	// past says which steps can have led to the finding.
 	past []bool
 	// focus is whose lines serve as context: a dependency's only if the essential steps are there too.
@@ -93,13 +95,20 @@ func (x *explainer) story(budget int) []string {
 		return nil
 	}
 	s.past = CausalPast(x.finding, x.trace)
+	s.crowded = len(slices.DeleteFunc(slices.Clone(x.names), x.onlyPrepares)) > fewGoroutines
 	if x.finding.Kind == finding.Livelock {
 		s.steps = s.steps[:s.endOfInterest()]
 	}
 	s.markDecisive()
+	s.markFaults()
 	s.markDepartures()
 	s.markParties()
 	s.markContext()
+	if s.crowded {
+		s.dropCrowd()
+		s.markSightings()
+	}
+	s.markAroundFaults()
 	s.markCasesTaken()
 	s.findMixedLines()
 	s.dropRepeats()
@@ -148,13 +157,6 @@ func (s *story) markDecisive() {
 	for _, i := range deciding(s.trace) {
 		s.mark(i, decisive)
 	}
-	for _, f := range s.trace.Faults {
-		if f.Injected {
-			s.mark(s.trace.Struck(f), decisive)
-		} else {
-			s.mark(s.trace.Struck(f), between)
-		}
-	}
 }
 
 // markDepartures marks the latest departures from the default policy, with those in the causal past first.
@@ -196,11 +198,11 @@ func (s *story) markDeparture(i int) {
 	before, after := s.neighbour(held, i-1, -1), s.neighbour(held, i, 1)
 	s.mark(before, essential)
 	s.mark(after, essential)
-	if len(s.names) <= fewGoroutines && !s.isSibling(step.Goroutine) {
+	if !s.crowded && !s.isSibling(step.Goroutine) {
 		s.mark(s.neighbour(step.Goroutine, i, 1), between)
 	}
 	s.markInterference(held, before, after)
-	for n := 0; n < sequel && after >= 0 && len(s.names) > fewGoroutines; n++ {
+	for n := 0; n < sequel && after >= 0 && s.crowded; n++ {
 		after = s.neighbour(held, after+1, 1)
 		if after >= 0 && !s.routine(s.steps[after]) && !isRelease(s.steps[after].Op) {
 			s.mark(after, related)
@@ -211,7 +213,7 @@ func (s *story) markDeparture(i int) {
 func (s *story) markParties() {
 	last := len(s.steps) - 1
 	for n, p := range s.finding.Parties {
-		if p.Bystander && s.isSibling(p.ID) {
+		if p.Bystander && s.isSibling(p.ID) || s.isHarness(p) {
 			continue
 		}
 		if n == 0 {
@@ -233,6 +235,42 @@ func (s *story) markParties() {
 	} else {
 		s.mark(last, essential)
 	}
+}
+
+// markSightings marks the last two objects that a failed assertion's goroutine used, and who had used each before it.
+// In a crowd that may be long ago, and is often what the assertion is about.
+func (s *story) markSightings() {
+	const mostObjects = 2
+	if s.finding.Kind != finding.Assertion || len(s.finding.Parties) == 0 {
+		return
+	}
+	failing, objects := s.finding.Parties[0].ID, map[int]bool{}
+	own := func(i int) bool {
+		return s.telling(i) && s.site(i).Origin == model.User && !s.routine(s.steps[i]) && !isRelease(s.steps[i].Op)
+	}
+	at := len(s.steps)
+	for range sequel {
+		at = s.neighbour(failing, at-1, -1)
+		if at < 0 || len(objects) == mostObjects {
+			return
+		}
+		if !own(at) || objects[s.steps[at].Object] {
+			continue
+		}
+		for i, step := range slices.Backward(s.steps[:at]) {
+			if step.Goroutine != failing && step.Conflicts(&s.steps[at]) && own(i) && !s.isSibling(step.Goroutine) {
+				objects[s.steps[at].Object] = true
+				s.mark(at, related)
+				s.mark(i, related)
+				break
+			}
+		}
+	}
+}
+
+// onlyPrepares reports whether the goroutine with a name is one on which package prop builds a state.
+func (x *explainer) onlyPrepares(name string) bool {
+	return x.generated && (name == "test" || name == "before")
 }
 
 // markInterference marks what others did, while a goroutine was held back, to the objects on either side of the gap.
@@ -267,7 +305,7 @@ func (s *story) markEachLineOnce(from, to, rank int, wanted func(model.Step) boo
 		if rank > between {
 			at = s.contextLine(i)
 		}
-		if rank > between && (at.Origin < s.focus || s.isSibling(step.Goroutine)) {
+		if rank > between && (at.Origin < s.focus || s.isSibling(step.Goroutine) || s.onlyPrepares(s.names[step.Goroutine])) {
 			continue
 		}
 		const mostGoroutines = 2
@@ -310,11 +348,8 @@ func (s *story) markContext() {
 	for i, rank := range s.rank {
 		goroutines[s.steps[i].Goroutine] = goroutines[s.steps[i].Goroutine] || rank <= related
 	}
-	s.markEachLineOnce(0, len(s.steps), background, func(step model.Step) bool { return goroutines[step.Goroutine] || len(s.names) <= fewGoroutines })
+	s.markEachLineOnce(0, len(s.steps), background, func(step model.Step) bool { return goroutines[step.Goroutine] || !s.crowded })
 	maps.DeleteFunc(s.rank, func(_, rank int) bool { return rank > background+1 })
-	if len(s.names) > fewGoroutines {
-		s.dropCrowd()
-	}
 }
 
 // dropCrowd drops the context that cannot have led to the finding, or is far from every essential step.

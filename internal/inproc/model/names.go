@@ -50,7 +50,7 @@ func (c Classifier) Frame(function, file string, line int) Frame {
 func (c Classifier) plumbing(function, file string) bool {
 	rest, standard := strings.CutPrefix(file, c.Source+"/")
 	if !standard {
-		return strings.HasPrefix(function, "golang.org/x/sys/")
+		return strings.HasPrefix(function, "golang.org/x/sys/") || wrapsAtomic(function, file)
 	}
 	switch pkg := path.Dir(rest); pkg {
 	case "bufio", "context", "fmt", "io", "io/fs", "net", "os", "reflect", "syscall", "testing", "testing/synctest", "time":
@@ -58,6 +58,16 @@ func (c Classifier) plumbing(function, file string) bool {
 	default:
 		return strings.HasPrefix(pkg, "internal/")
 	}
+}
+
+// wrapsAtomic reports whether a function is a library's own spelling of one in package sync/atomic.
+func wrapsAtomic(function, file string) bool {
+	switch function[strings.LastIndex(function, ".")+1:] {
+	case "Load", "Store", "Add", "Sub", "Inc", "Dec", "Swap", "CAS", "CompareAndSwap":
+		folder, _, _ := strings.Cut(path.Base(path.Dir(file)), "@")
+		return folder == "atomic" || strings.HasPrefix(path.Base(file), "atomic")
+	}
+	return false
 }
 
 func (c Classifier) origin(function, file string) Origin {
