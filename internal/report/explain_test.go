@@ -132,6 +132,12 @@ func TestReportListsTheCasesThatASelectWaitsFor(t *testing.T) {
 	assert.Contains(t, Explain(f, &s.Witness, NewSources()).Head, "test  waits at select { case <-a: case <-b: } (cache.go:5)")
 }
 
+func TestReportNamesTheDeferredCallAtAClosingBrace(t *testing.T) {
+	s := newSample(t)
+	s.step(model.Step{Op: abi.OpTimer, Stack: s.stack(model.Frame{Func: "(*Ticker).Stop", Origin: model.Standard, Plumbing: true}, s.inTest(8))})
+	assert.Contains(t, s.fail(0, "wrong"), "1 test a_test.go:8 } runs the deferred Stop")
+}
+
 func TestTitleCountsFaults(t *testing.T) {
 	assert.Equal(t, "panic (run 7, 2 faults, 1 preemption)", Title(&Finding{Kind: finding.Panic, File: "a.json", Run: 7, Faults: 2, Preemptions: 1}))
 	assert.Equal(t, "panic (0 preemptions)", Title(&Finding{Kind: finding.Panic, File: "a.json"}))

@@ -223,6 +223,10 @@ func (x *explainer) action(step model.Step, at model.Frame) string {
 	if taken := x.CaseTaken(x.trace, step); taken != "" && at == x.line(step) {
 		return "select { " + taken
 	}
+	stack := x.trace.Stacks[step.Stack]
+	if depth := slices.Index(stack, at); depth > 0 && x.text(at) == "}" {
+		return "} runs the deferred " + bareName(stack[depth-1].Func)
+	}
 	return cmp.Or(x.text(at), model.OpName(step.Op))
 }
 

@@ -24,7 +24,7 @@ type tracer struct {
 	// held has the holds that have not ended, by their spans. spans counts all so far.
 	held  map[int32]model.Hold
 	spans int32
-	// due is the timer that is firing. It is zero for the end of a sleep.
+	// due is the timer that is firing. It is zero for the end of a sleep, and for one of the engine's own.
 	due model.Timer
 	// omitted counts the steps that thinning has dropped.
 	omitted int
@@ -80,7 +80,7 @@ func (r *run) traceFiring(due *timer, setIn int) {
 	if due.Event.resident { // it may have been set in another run
 		setIn = 0
 	}
-	if due.Event.sleeper == nil {
+	if due.Event.sleeper == nil && due.Event.call == nil {
 		t.due = model.Timer{Set: setIn - 1, Stack: t.stack(due.Event.site), Length: due.Length(), Period: due.Period}
 	}
 }
