@@ -1,6 +1,10 @@
 package shrink
 
-// Searching afresh, from the default policy, with a few waits that are drawn from the suspects.
+// Searching at random, where no single edit helps.
+//
+// Some attempts start from the default policy, with a few waits that are drawn from the suspects. The others
+// vary a plan that fails, and go on from any variant that fails too and is not much worse. That walk leaves
+// a run in which every preemption is needed for another, in which some are not.
 
 import (
 	"math/rand/v2"
@@ -9,14 +13,21 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// searchAfresh makes up to so many attempts with small plans, until one is the best yet.
+const (
+	// editable is the most items that a list may have for a blind edit to stand a chance.
+	editable = 24
+	// leeway is how many more preemptions than the best run's the walk may take on.
+	leeway = 1
+)
+
+// searchAfresh makes up to so many attempts, until one is the best yet.
 func (s *shrinker) searchAfresh(d *drawer, attempts int) {
 	if len(d.suspects) == 0 {
 		return
 	}
 	before, end := s.best, s.attempts+attempts
-	if d.of != s.best {
-		d.of, d.base = s.best, s.plan
+	if d.from != s.best {
+		d.from, d.base, d.turns = s.best, s.plan, s.best.Record.Turns
 	}
 	// Plans repeat where there are few, and those cost no attempt.
 	for draws := 8 * attempts; draws > 0 && s.attempts < end && !s.spent() && s.best == before; draws-- {
@@ -24,12 +35,24 @@ func (s *shrinker) searchAfresh(d *drawer, attempts int) {
 		f, _ := s.attempt(p)
 		switch {
 		case f == nil || f == s.best:
-		case f.Record.Preemptions <= s.best.Record.Preemptions:
-			d.base = p // as good a place to go on from, and a new one
+		case f.Record.Preemptions <= s.best.Record.Preemptions+leeway:
+			d.base, d.turns = Plan{effective(p.Waits, &f.Record), f.Record.Choices()}, f.Record.Turns
 		case f.Record.Preemptions > len(p.Waits) && d.dice.IntN(4) == 0:
 			s.simplify(PlanOf(&f.Record)) // a wait for everyone preempts many, of which few may be needed
 		}
 	}
+}
+
+// effective leaves out the waits at places where nobody in the run has waited.
+func effective(waits []model.Wait, r *model.Record) []model.Wait {
+	waited := map[model.Place]bool{}
+	for i := range r.Turns {
+		waited[r.Turns[i].After.Place] = true
+	}
+	return filter(waits, func(w model.Wait) bool {
+		general := w.After.Goroutine == "" || w.After.Nth == 0
+		return general || waited[w.After.Place]
+	})
 }
 
 // drawer makes up small plans.
@@ -40,9 +63,10 @@ type drawer struct {
 	// stalls is how many the original run had.
 	stalls int
 	dice   *rand.Rand
-	// base is a plan to vary. It fails with no more preemptions than the run that it is of.
-	base Plan
-	of   *Failure
+	// The walk began at the run from. It has come to the plan base, whose run had turns.
+	from  *Failure
+	base  Plan
+	turns []model.Turn
 }
 
 func newDrawer(suspects []suspect, original *model.Record) *drawer {
@@ -55,20 +79,14 @@ func newDrawer(suspects []suspect, original *model.Record) *drawer {
 	return d
 }
 
-// draw returns one to three suspects, or else the base with one or two waits fewer, and perhaps a suspect more.
 func (d *drawer) draw() Plan {
-	const editable = 24
 	p := Plan{Choices: d.base.Choices}
-	count := [...]int{1, 1, 1, 2, 2, 3}[d.dice.IntN(6)]
-	if n := len(d.base.Waits); 2 < n && n <= editable && d.dice.IntN(3) > 0 {
-		p.Waits, count = slices.Clone(d.base.Waits), min(d.dice.IntN(4), 1)
-		for range 1 + d.dice.IntN(2) {
-			i := d.dice.IntN(len(p.Waits))
-			p.Waits = slices.Delete(p.Waits, i, i+1)
-		}
+	if n := len(d.base.Waits); 2 < n && n <= editable && d.dice.IntN(6) > 0 {
+		p.Waits = d.neighbour()
+		return p
 	}
-	for range count {
-		p.Waits = slices.Insert(p.Waits, d.dice.IntN(len(p.Waits)+1), d.wait())
+	for range [...]int{1, 1, 1, 2, 2, 3}[d.dice.IntN(6)] {
+		p.Waits = d.insert(p.Waits, d.wait())
 	}
 	if len(p.Choices) > editable && d.dice.IntN(2) == 0 {
 		p.Choices = filter(p.Choices, isInjected)
@@ -76,10 +94,61 @@ func (d *drawer) draw() Plan {
 	return p
 }
 
+// neighbour varies the base, or does without one or two of the waits that its run really had.
+func (d *drawer) neighbour() []model.Wait {
+	if len(d.turns) == 0 || d.dice.IntN(2) == 0 {
+		return d.vary(slices.Clone(d.base.Waits))
+	}
+	gone := make([]bool, len(d.turns))
+	for range 1 + d.dice.IntN(2) {
+		gone[d.dice.IntN(len(gone))] = true
+	}
+	waits := joins[d.dice.IntN(len(joins))](d.turns, gone)
+	if len(waits) == 0 || d.dice.IntN(2) == 0 {
+		return waits
+	}
+	return d.vary(waits)
+}
+
+// vary makes one small change to some waits.
+func (d *drawer) vary(waits []model.Wait) []model.Wait {
+	i := d.dice.IntN(len(waits))
+	old := &waits[i]
+	switch d.dice.IntN(8) {
+	case 0:
+		return slices.Delete(waits, i, i+1)
+	case 1: // it ends sooner or later
+		moved := *old
+		return d.insert(slices.Delete(waits, i, i+1), moved)
+	case 2:
+		return d.insert(slices.Delete(waits, i, i+1), d.wait())
+	case 3:
+		return d.insert(waits, d.wait())
+	case 4, 5: // a visit earlier or later
+		old.After.Nth = max(old.After.Nth+2*d.dice.IntN(2)-1, min(old.After.Nth, 1))
+	default: // the same visit to another site, which in a loop is near
+		other := d.suspect().After
+		other.Goroutine = old.After.Goroutine
+		if other.What != "" {
+			other.Nth = max(old.After.Nth, 1)
+		}
+		old.After = other
+	}
+	return waits
+}
+
+func (d *drawer) insert(waits []model.Wait, w model.Wait) []model.Wait {
+	return slices.Insert(waits, d.dice.IntN(len(waits)+1), w)
+}
+
+func (d *drawer) suspect() model.Wait {
+	i, _ := slices.BinarySearch(d.sums, d.dice.Float64()*d.sums[len(d.sums)-1])
+	return d.suspects[i].Wait
+}
+
 // wait draws a suspect. Under the default policy its part may fall to another goroutine or another visit.
 func (d *drawer) wait() model.Wait {
-	i, _ := slices.BinarySearch(d.sums, d.dice.Float64()*d.sums[len(d.sums)-1])
-	w := d.suspects[i].Wait
+	w := d.suspect()
 	if w.Stalls > 0 && d.dice.IntN(2) == 0 {
 		w.Stalls = d.stalls
 	}

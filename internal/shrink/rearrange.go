@@ -9,6 +9,9 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
+// joins are the two ways to make one stretch of what a goroutine does before and after a wait.
+var joins = []func(turns []model.Turn, gone []bool) []model.Wait{joinLate, joinEarly}
+
 // rearrange tries each kind of edit, until one gains.
 func (s *shrinker) rearrange() {
 	before := s.best
@@ -19,7 +22,7 @@ func (s *shrinker) rearrange() {
 			preempted = append(preempted, i)
 		}
 	}
-	for _, join := range []func([]model.Turn, []bool) []model.Wait{joinLate, joinEarly} {
+	for _, join := range joins {
 		reduce(s, preempted, func(kept []int) Plan {
 			gone := make([]bool, len(turns))
 			for _, i := range preempted {

@@ -15,6 +15,7 @@ import (
 	"context"
 	"hash/maphash"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -114,7 +115,8 @@ func Shrink(ctx context.Context, task Task) Result {
 	}
 	settled := s.improve(newDrawer(suspects, &task.Record))
 	s.allowed = s.attempts + finalAttempts
-	s.shorten()
+	s.shortenWaits()
+	s.shortenOutages()
 	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.attempts}
 }
 
@@ -209,9 +211,12 @@ func Simpler(a, b *model.Record) bool { return compare(a, b) < 0 }
 func compare(a, b *model.Record) int {
 	return cmp.Or(
 		cmp.Compare(slowness(a), slowness(b)), cmp.Compare(faults(a), faults(b)), cmp.Compare(a.Preemptions, b.Preemptions),
-		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(a.Stalled, b.Stalled),
+		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(stallScale(a), stallScale(b)),
 	)
 }
+
+// stallScale tells only stalls apart that differ by a factor, so that a microsecond less is no gain.
+func stallScale(r *model.Record) int { return bits.Len64(uint64(r.Stalled)) }
 
 func slowness(r *model.Record) int {
 	if r.Slow {

@@ -5,6 +5,7 @@ package shrink
 import (
 	"slices"
 
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -67,9 +68,9 @@ func withoutStalls(waits []model.Wait) []model.Wait {
 // fewDepartures keeps a recording within about 20 KB.
 const fewDepartures = 64
 
-// shorten makes the best plan's waits let no more timers fire than they must. If the recording would be
+// shortenWaits makes the best plan's waits let no more timers fire than they must. If the recording would be
 // large, it also ends them early: a held goroutine costs a departure each time that its turn comes round.
-func (s *shrinker) shorten() {
+func (s *shrinker) shortenWaits() {
 	if p := s.plan; len(s.best.Record.Departures) > fewDepartures {
 		longest := 0
 		for _, wait := range p.Waits {
@@ -89,6 +90,23 @@ func (s *shrinker) shorten() {
 			waits := slices.Clone(p.Waits)
 			waits[i].Stalls = stalls
 			return s.fails(Plan{waits, p.Choices})
+		})
+	}
+}
+
+// shortenOutages makes each kill, pause or partition of the best plan last no longer than it must.
+func (s *shrinker) shortenOutages() {
+	for i := 0; i < len(s.plan.Choices) && !s.spent(); i++ {
+		p := s.plan
+		outage, isOutage := hosts.OutageOf(p.Choices[i].Pick)
+		if !isOutage || !p.Choices[i].IsFault() {
+			continue
+		}
+		lowest(0, outage.Length, func(length int) bool {
+			choices, shorter := slices.Clone(p.Choices), outage
+			shorter.Length = length
+			choices[i].Pick = shorter.Pick()
+			return s.fails(Plan{p.Waits, choices})
 		})
 	}
 }

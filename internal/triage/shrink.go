@@ -23,7 +23,7 @@ type allowance struct {
 }
 
 var (
-	forFailure = allowance{1000, 30 * time.Second, 20}
+	forFailure = allowance{3000, 30 * time.Second, 20}
 	// A suite can have many warnings, and few are read. They get less, and little once a test has had plenty.
 	forWarning     = allowance{300, 10 * time.Second, 10}
 	forLateWarning = allowance{60, time.Second, 0}
