@@ -27,15 +27,11 @@ func Affected(ctx context.Context, s *suite.Suite, revision string) ([]build.Pac
 	if err != nil {
 		return nil, err
 	}
-	graph, err := s.Toolchain.Graph(ctx, s.Build, s.Patterns)
-	if err != nil {
-		return nil, err
-	}
 	cache, err := files.CacheDir()
 	if err != nil {
 		return nil, err
 	}
-	r := newReach(graph)
+	r := newReach(working.graph)
 	for _, e := range edits {
 		switch {
 		case files.Within(filepath.Join(resolved(cache), "recordings"), filepath.Join(working.root, e.path)): // those of warnings

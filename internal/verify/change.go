@@ -8,14 +8,13 @@ package verify
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/suite"
 )
@@ -36,6 +35,8 @@ const (
 type workingTree struct {
 	repository
 	kept, ignored []string
+	// graph holds the selected packages, their tests, and all that those import.
+	graph []build.Node
 	// embedded holds the files that go:embed names: true if the program does, false if only tests do.
 	embedded map[string]bool
 	// standIns gives the name of the file that the build reads each of these for.
@@ -43,7 +44,11 @@ type workingTree struct {
 }
 
 func readWorkingTree(ctx context.Context, r repository, now *suite.Suite) (*workingTree, error) {
-	w := &workingTree{repository: r, embedded: embeddedFiles(ctx, r.root, now.Options), standIns: map[string]string{}}
+	graph, err := now.Toolchain.Graph(ctx, now.Build, now.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	w := &workingTree{repository: r, graph: graph, embedded: embeddedFiles(r.root, graph), standIns: map[string]string{}}
 	standIns, err := now.Toolchain.StandIns(now.Build)
 	if err != nil {
 		return nil, err
@@ -57,30 +62,17 @@ func readWorkingTree(ctx context.Context, r repository, now *suite.Suite) (*work
 	return w, err
 }
 
-func embeddedFiles(ctx context.Context, root string, o suite.Options) map[string]bool {
-	args := []string{"list", "-e", "-deps", "-test", "-json=Dir,ForTest,EmbedFiles"}
-	if o.Build.Tags != "" {
-		args = append(args, "-tags="+o.Build.Tags)
-	}
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(args, []string{"--"}, o.Patterns)...)
-	cmd.Dir, cmd.Env = o.Dir, append(os.Environ(), o.Env...)
-	out, _ := cmd.Output() // the build reports whatever stops this
+func embeddedFiles(root string, graph []build.Node) map[string]bool {
 	embedded := map[string]bool{}
-	for decoder := json.NewDecoder(bytes.NewReader(out)); ; {
-		var listed struct {
-			Dir, ForTest string
-			EmbedFiles   []string
-		}
-		if decoder.Decode(&listed) != nil {
-			return embedded
-		}
-		for _, name := range listed.EmbedFiles {
-			path, err := filepath.Rel(root, filepath.Join(resolved(listed.Dir), name))
+	for _, n := range graph {
+		for _, name := range n.EmbedFiles {
+			path, err := filepath.Rel(root, filepath.Join(resolved(n.Dir), name))
 			if err == nil && filepath.IsLocal(path) {
-				embedded[path] = embedded[path] || listed.ForTest == ""
+				embedded[path] = embedded[path] || n.ForTest == ""
 			}
 		}
 	}
+	return embedded
 }
 
 var (
