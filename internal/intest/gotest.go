@@ -69,7 +69,9 @@ func (p process) parent() process {
 // dir returns the working folder by the name that the process has for it, which may go through a
 // link. An overlay matches paths by their spelling.
 func (p process) dir() string {
-	actual, err := os.Stat(p.path("cwd"))
+	// A stat of the link itself would count as an input of the test, and go test would never find its cached result.
+	dir, _ := os.Readlink(p.path("cwd")) // then the stat fails
+	actual, err := os.Stat(dir)
 	if err != nil {
 		return ""
 	}
@@ -80,6 +82,5 @@ func (p process) dir() string {
 			}
 		}
 	}
-	dir, _ := os.Readlink(p.path("cwd")) // then it is empty
 	return dir
 }
