@@ -3,6 +3,7 @@ package pipeline
 // From an outcome to a verdict.
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings []report.Finding) report.Result {
 	row := report.Result{
 		Package: r.Subject.Package, Test: r.Subject.Test, Verdict: report.Pass, Findings: findings, Notes: o.Notes, Logs: o.Logs,
-		TotalRuns: o.Runs, Exhaustive: o.Exhaustive,
+		TotalRuns: o.Runs, Exhaustive: o.Exhaustive, Sequential: o.Sequential,
 	}
 	effort := o.Effort
 	if len(cases) > 0 {
@@ -35,6 +36,9 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 		row.Verdict, row.Message, row.Unanswered = report.Inconclusive, o.Uncovered+", after "+report.Count(o.Runs, "run"), true
 	case o.Undecided != "":
 		row.Verdict, row.Message, row.Undecided = report.Inconclusive, o.Undecided, true
+	case lacksRuns(o, &r.Config):
+		row.Verdict = report.Inconclusive
+		row.Message = fmt.Sprintf("the budget ran out after %s, short of -min-runs %d", report.Count(o.Runs, "run"), r.Config.MinRuns)
 	case len(cases) > 0:
 		row.Verdict = report.Warn
 	case o.Skipped:
@@ -45,7 +49,40 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 	if o.Isolated != "" && !strings.Contains(row.Message, o.Isolated) {
 		row.Notes = append(row.Notes, "each run had a process of its own because "+o.Isolated)
 	}
+	row.Thin = (row.Verdict == report.Pass || row.Verdict == report.Warn) && isThin(o)
 	return row
+}
+
+func needsMore(o *Outcome) bool { return !o.Sequential && !o.Exhaustive && !o.Skipped }
+
+// isThin leaves out a replay, which makes no search.
+func isThin(o *Outcome) bool { return needsMore(o) && o.Series.Strategy != "" && o.Runs <= report.Handful }
+
+// lacksRuns reports whether a search has ended with less than its shard's part of -min-runs. A limit on runs
+// is the user's own wish, and a search that gives way to those of subtests has not ended.
+func lacksRuns(o *Outcome, c *Config) bool {
+	wanted := c.MinRuns
+	if c.Runs > 0 {
+		wanted = min(wanted, c.Runs)
+	}
+	shards := max(c.Shards, 1)
+	return needsMore(o) && !o.WantsParts() && o.Runs < (wanted-c.Shard+shards-1)/shards
+}
+
+// addKnown puts the known findings after the others. Alone, they make a warning of a pass.
+func addKnown(row *report.Result, findings []report.Finding, o Output) {
+	switch {
+	case len(findings) == 0:
+	case o.OmitKnown:
+		for _, f := range findings {
+			row.Notes = append(row.Notes, fmt.Sprintf("the known %s %s was left out", f.Kind, f.ID))
+		}
+	case row.Verdict == report.Pass:
+		row.Verdict, row.Findings = report.Warn, findings
+		row.Lead(findings[0])
+	default:
+		row.Findings = append(row.Findings, findings...)
+	}
 }
 
 func passMessage(o *Outcome, mem bool) string {
@@ -58,6 +95,11 @@ func passMessage(o *Outcome, mem bool) string {
 		return message
 	}
 	message := "no failure found in " + runs
+	if o.Sequential {
+		message += ", as the test offers no choice"
+	} else if isThin(o) {
+		message += report.TooFew
+	}
 	if o.Isolated != "" {
 		message += ", each in a process of its own because " + o.Isolated
 	}
@@ -72,8 +114,13 @@ func passMessage(o *Outcome, mem bool) string {
 // describe puts a case into words.
 func (p *Pipeline) describe(s recording.Subject, c *triage.Case) report.Finding {
 	e := report.Explain(&c.Finding, c.Run.Witness(), p.Target.Sources())
+	subtest, isOwn := strings.CutPrefix(c.Test(), s.Test+"/")
+	if !isOwn || s.N > 0 {
+		subtest = s.Subtest
+	}
 	return report.Finding{
-		Kind: c.Kind, Severity: c.Severity(), Message: e.Headline, Subtest: s.Subtest, Functions: c.Functions, Report: e.Lines(),
+		ID: p.acceptance(s).id(&c.Finding), Bug: p.bug(c),
+		Kind: c.Kind, Severity: c.Severity(), Message: e.Headline, Subtest: subtest, Functions: c.Functions, Report: e.Lines(),
 		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: c.Run.Record.Preemptions, Faults: model.CountFaults(c.Run.Record.Departures),
 		Exact: c.Inexact.Text == "" && !c.Diverged, Reason: report.Remark(c.Inexact),
 		Source: filepath.FromSlash(e.At.File), Line: e.At.Line,

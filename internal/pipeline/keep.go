@@ -13,14 +13,14 @@ import (
 	"github.com/racerepro/racerepro/internal/triage"
 )
 
-// keep describes the cases and saves their recordings. The findings are complete even if saving fails.
-func (p *Pipeline) keep(r Request, cases []*triage.Case) ([]report.Finding, error) {
+// keep describes some of all the cases, and saves their recordings. The findings are complete even if saving fails.
+func (p *Pipeline) keep(r Request, cases, all []*triage.Case) ([]report.Finding, error) {
 	findings := []report.Finding{}
 	var problems []error
 	for i, c := range cases {
 		f := p.describe(r.Subject, c)
 		if !c.Replayed { // a replay has its recording or its seed already
-			statement := p.statement(c, cases)
+			statement := p.statement(c, all)
 			path, err := p.save(record(r, c, &f, statement), c, r.Output, i == 0)
 			if err == nil {
 				f.File = path
@@ -34,7 +34,7 @@ func (p *Pipeline) keep(r Request, cases []*triage.Case) ([]report.Finding, erro
 	return findings, errors.Join(problems...)
 }
 
-// statement tells a leak from others with its key, if there are any.
+// statement tells a finding from others with its key, if there are any.
 func (p *Pipeline) statement(c *triage.Case, cases []*triage.Case) string {
 	hasTwin := c.Run.HasTwin(&c.Finding) || slices.ContainsFunc(cases, func(other *triage.Case) bool { return other.IsTwinOf(&c.Finding) })
 	if !hasTwin {

@@ -18,6 +18,8 @@ type Output struct {
 	// Strict makes warnings fail, unless their kind is in Allow. Commit saves those that fail like failures.
 	Strict, Commit bool
 	Allow          []finding.Kind
+	// OmitKnown leaves known findings out of the row, but for a note.
+	OmitKnown bool
 	// From is the folder in which printed commands will be typed. If it is empty, their paths are absolute.
 	From string
 	// Entered is the -C that those commands need to get there, if any.

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -22,6 +24,8 @@ type Pipeline struct {
 	Slots runner.Slots
 	// Status, if set, is told what is going on, and "" when that has ended.
 	Status func(text string)
+
+	statements known.Statements
 }
 
 // New returns the pipeline of a real test binary.
@@ -35,8 +39,9 @@ type Request struct {
 	Subject recording.Subject
 	Config  Config
 	Output  Output
-	// Saved runs the subject's recordings before any other schedule.
+	// Saved runs the subject's recordings before any other schedule. Picks, if set, says which of them.
 	Saved bool
+	Picks func(*recording.Recording) bool
 	// Lead makes the runs. If it is nil, that is Explore.
 	Lead Lead
 	// OrPlainly runs the test once without control, if it cannot be explored.
@@ -47,7 +52,8 @@ type Request struct {
 
 // Result is a verdict, and what it rests on.
 type Result struct {
-	// Row has no verdict if the outcome is Nested: such a test leads its own searches.
+	// Row has no verdict if the outcome is Nested: such a test leads its own searches. If the outcome has
+	// Subtests or a Blocker, it covers only the runs up to that.
 	Row     report.Result
 	Outcome *Outcome
 }
@@ -71,9 +77,16 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 	outcome.Notes = append(notes, outcome.Notes...)
 	r.Subject.Input = outcome.Input
 	cases := r.Output.order(outcome.Cases)
-	findings, err := p.keep(r, cases)
+	all := slices.Clone(cases)
+	for _, c := range outcome.Known {
+		all = append(all, c.Case)
+	}
+	findings, err := p.keep(r, cases, all)
+	accepted, knownErr := p.keepKnown(r, outcome.Known, all)
+	err = errors.Join(err, knownErr)
 	row := p.judge(r, outcome, cases, findings)
-	if r.OrPlainly && outcome.Inconclusive.Text != "" && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
+	addKnown(&row, accepted, r.Output)
+	if r.OrPlainly && outcome.Inconclusive.Text != "" && !outcome.Starved && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
 		err = errors.Join(err, p.fallBack(ctx, r, outcome, &row))
 	}
 	if r.Sometimes {
@@ -85,6 +98,7 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 // lead searches and triages, and leaves no worker behind.
 func (p *Pipeline) lead(ctx context.Context, r Request, saved []Saved) (*Outcome, error) {
 	s := &Session{Config: r.Config, Saved: saved, Fails: r.Output.Fails, runner: p.Runner(r.Subject, r.Config)}
+	s.acceptance = p.acceptance(r.Subject)
 	defer s.runner.Close()
 	s.Config.Input = r.Subject.Input
 	s.inCall = r.Subject.N > 0
@@ -97,7 +111,7 @@ func (p *Pipeline) lead(ctx context.Context, r Request, saved []Saved) (*Outcome
 	}
 	outcome, err := r.Lead(ctx, s)
 	if err == nil {
-		outcome.sometimes = s.sometimes
+		outcome.Known, outcome.sometimes = s.Known, s.sometimes
 	}
 	return outcome, err
 }

@@ -15,14 +15,20 @@ import (
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // Plainly runs a fuzz test's seeds once.
-func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, limit time.Duration) (*report.Result, error) {
+func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, config Config) (*report.Result, error) {
+	ctx, cancel := config.Share.Urgently(ctx)
+	defer cancel()
 	p.status(s.Test)
 	defer p.status("")
-	began := time.Now()
+	began, limit := time.Now(), config.RunTimeout()
 	run, err := p.Program(s).Plain(ctx, limit)
+	if err != nil && timeshare.IsOver(ctx) {
+		return report.Unfinished(s.Package, s.Test), nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -43,9 +49,15 @@ func (p *Pipeline) Plainly(ctx context.Context, s recording.Subject, limit time.
 
 // fallBack runs a test once that could not be explored. If that run passes, the row stays inconclusive.
 func (p *Pipeline) fallBack(ctx context.Context, r Request, o *Outcome, row *report.Result) error {
+	ctx, cancel := r.Config.Share.Urgently(ctx)
+	defer cancel()
 	p.status(r.Subject.Test + ": plain run")
 	limit := r.Config.RunTimeout()
 	run, err := p.Program(r.Subject).Plain(ctx, limit)
+	if err != nil && timeshare.IsOver(ctx) {
+		row.Message += "; no plain run finished within the budget"
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -96,11 +108,16 @@ func (p *Pipeline) FailPlainly(r *report.Result, run proc.PlainRun, limit time.D
 	case run.Died:
 		f.Kind, f.Message = finding.Crash, "the test process ended: "+f.Message
 	}
+	f.ID = p.plainID(r, f.Kind, run.Output)
 	f.Severity = (&finding.Finding{Kind: f.Kind}).Severity(finding.Evidence{})
 	f.Report = lines
 	if len(lines) > mostLines {
 		f.Report = slices.Concat(lines[:mostLines/2], []string{fmt.Sprintf("... %d lines", len(lines)-mostLines)}, lines[len(lines)-mostLines/2:])
 	}
-	r.Verdict, r.Plain, r.Findings = report.Fail, true, slices.Insert(r.Findings, 0, f)
+	r.Verdict = report.Fail
+	if f.Known = p.Target.Known.Accepts(f.ID, f.Severity); f.Known {
+		r.Verdict = report.Warn
+	}
+	r.Plain, r.Findings = true, slices.Insert(r.Findings, 0, f)
 	r.Lead(f)
 }

@@ -30,6 +30,7 @@ func (p *Pipeline) saved(request Request) (saved []Saved, notes []string, err er
 		switch {
 		case err != nil:
 			return nil, nil, err
+		case request.Picks != nil && !request.Picks(r):
 		case r.Subtest != s.Subtest || r.N != s.N || !slices.Equal(inRun(&r.Subject), inRun(&s)):
 		case !slices.Equal(r.After, s.After):
 			notes = append(notes, fmt.Sprintf("%s was not run: it was not recorded after the same tests", path))

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -11,6 +12,7 @@ import (
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/timeshare"
 	"github.com/racerepro/racerepro/internal/triage"
 )
 
@@ -47,8 +49,11 @@ type Session struct {
 	Saved  []Saved
 	// Fails reports whether a case fails the test.
 	Fails func(*triage.Case) bool
+	// Known holds the accepted findings of all its searches so far. They are among no outcome's Cases.
+	Known []KnownCase
 
-	runner *runner.Runner
+	runner     *runner.Runner
+	acceptance acceptance
 	// inCall says that the subject is a call of package sched, and not a whole test.
 	inCall bool
 	// sometimes gathers the calls of sched.Sometimes from all searches.
@@ -61,7 +66,9 @@ type Outcome struct {
 	// Input is what the body was given.
 	Input []byte
 	// Cases holds the distinct findings, the gravest first.
-	Cases    []*triage.Case
+	Cases []*triage.Case
+	// Known is Session.Known, once the lead has returned.
+	Known    []KnownCase
 	Observed []string
 	// Undecided says why a checker could not judge some run.
 	Undecided string
@@ -90,21 +97,58 @@ func (s *Session) Search(ctx context.Context, config Config) (*Outcome, error) {
 		o, err := s.attempt(ctx, config)
 		start, neverStarted := errors.AsType[runner.StartError](err)
 		switch {
+		case timeshare.IsOver(ctx):
+			o.runOut(config)
 		case o.Interrupted:
 		case errors.Is(err, runner.ErrRestart):
+			config.Spent = o.Elapsed
 			continue
 		case neverStarted:
 			o.Inconclusive = explainStart(start)
 		case err != nil:
 			return nil, err
 		}
+		s.setKnownAside(o)
 		return o, nil
 	}
 }
 
+// runOut makes the outcome that of a search which the end of the budget has stopped. That is no interruption.
+func (o *Outcome) runOut(config Config) {
+	o.Interrupted = false
+	switch {
+	case o.Inconclusive.Text != "" || o.Exhaustive:
+	case o.Runs == 0:
+		o.Inconclusive, o.Starved = model.Remark{Text: report.NoRun}, true
+	case config.Strategy == model.Exhaustive:
+		o.OutOfBudget, o.Uncovered = true, timeshare.ErrOver.Error()
+	}
+}
+
+func (s *Session) setKnownAside(o *Outcome) {
+	o.Cases = slices.DeleteFunc(o.Cases, func(c *triage.Case) bool {
+		if !s.acceptance.acceptsCase(c) {
+			return false
+		}
+		i := slices.IndexFunc(s.Known, func(other KnownCase) bool { return sameCase(c, other.Case) })
+		switch {
+		case i < 0:
+			s.Known = append(s.Known, KnownCase{c, o.Input})
+		case isFailure(c) && !isFailure(s.Known[i].Case):
+			s.Known[i] = KnownCase{c, o.Input}
+		}
+		return true
+	})
+}
+
 // attempt is one search from its first run. Its outcome is good as far as it goes, even with an error.
 func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) {
-	l := newLedger(ctx, triage.New(s.runner, &config.Config), config)
+	l := newLedger(ctx, triage.New(s.runner, &config.Config), config, s.acceptance)
+	for _, c := range s.Known {
+		if isFailure(c.Case) { // a warning may yet turn into one
+			l.settled = append(l.settled, c.Case)
+		}
+	}
 	result, err := search.Run(ctx, s.runner, config.Config, l)
 	o := &Outcome{
 		Result: result, Input: config.Input, Cases: l.distinct(ctx.Err() == nil), Hits: l.hits,
@@ -117,20 +161,29 @@ func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) 
 	}
 	// A call of package sched has no plain run to compare with.
 	if err == nil && !l.passed && !config.Rough && !s.inCall {
-		err = withdrawArtefact(ctx, l.triage, o)
+		err = s.withdrawArtefact(ctx, l.triage, o, config.Share)
+	}
+	if !l.passed && o.Runs > 1 && slices.ContainsFunc(o.Cases, isFailure) && !slices.ContainsFunc(o.Cases, l.endsSearch) {
+		o.Notes = append(o.Notes, "no run passed, so what the test does after its known failure may not have been explored")
 	}
 	o.Interrupted = ctx.Err() != nil
 	return o, err
 }
 
 // withdrawArtefact makes an outcome inconclusive if it is control itself that fails the test.
-func withdrawArtefact(ctx context.Context, t *triage.Triage, o *Outcome) error {
-	if len(o.Cases) == 0 || !isFailure(o.Cases[0]) {
+func (s *Session) withdrawArtefact(ctx context.Context, t *triage.Triage, o *Outcome, share *timeshare.Member) error {
+	if len(o.Cases) == 0 || !isFailure(o.Cases[0]) || s.acceptance.lists(&o.Cases[0].Finding, finding.Failure) || !triage.MayBeArtefact(o.Cases[0]) {
 		return nil
 	}
-	why, err := t.Artefact(ctx, o.Cases[0], o.Status)
-	if why.Text != "" {
+	limited, cancel := share.Urgently(ctx)
+	defer cancel()
+	why, err := t.Artefact(limited, o.Cases[0], o.Status)
+	switch {
+	case why.Text != "":
 		o.Cases, o.Inconclusive = nil, why
+	case err != nil && timeshare.IsOver(limited):
+		o.Notes = append(o.Notes, "no run passed, and the budget left no time to see whether a plain one does")
+		return nil
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 
 // Overrides holds the settings that a user has given from outside a test. A zero was not given.
 type Overrides struct {
-	Runs          int
+	Runs, MinRuns int
 	Time, Timeout time.Duration
 	Shrink        time.Duration
 	Seed          *uint64
@@ -37,6 +37,9 @@ func DefaultConfig(seed uint64) Config {
 func (o *Overrides) Apply(c *Config) {
 	if o.Runs > 0 || o.Time > 0 {
 		c.Runs, c.Time = o.Runs, o.Time
+	}
+	if o.MinRuns > 0 {
+		c.MinRuns = o.MinRuns
 	}
 	if o.Timeout > 0 {
 		c.Timeout = o.Timeout

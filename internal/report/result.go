@@ -35,6 +35,10 @@ type Result struct {
 	Exact       *bool  `json:"exact,omitempty"`
 	Reason      string `json:"reason,omitempty"`
 	Exhaustive  bool   `json:"exhaustive"`
+	// Sequential says that the test offers no choice, so that one run is enough. Thin says that it does, and
+	// has had no more than a Handful.
+	Sequential bool `json:"sequential,omitempty"`
+	Thin       bool `json:"thin,omitempty"`
 	// Diverged is the step at which a replay left its recording.
 	Diverged int `json:"diverged,omitempty"`
 	// Plain says that the test ran once, uncontrolled.
@@ -84,6 +88,12 @@ func (b *Base) Rate() string {
 
 // Finding is one thing wrong with a test.
 type Finding struct {
+	// ID lasts through other seeds and unrelated edits. Known says that the user has accepted it.
+	ID    string `json:"id"`
+	Known bool   `json:"known"`
+	// Bug is equal for findings that seem to have one cause, in whichever test.
+	Bug string `json:"bug,omitempty"`
+
 	Kind     finding.Kind     `json:"kind"`
 	Severity finding.Severity `json:"severity"`
 	Message  string           `json:"message"`
@@ -104,6 +114,20 @@ type Finding struct {
 	// Report holds the lines of the text report, and Replay the commands below it.
 	Report []string `json:"report,omitempty"`
 	Replay []string `json:"replay,omitempty"`
+}
+
+// Handful is the most runs that make no search: so many are needed only to learn about a test.
+const Handful = 10
+
+// The words for a search that was short of time.
+const (
+	TooFew = ", which is too few to say much"
+	NoRun  = "no run finished within the budget"
+)
+
+// Unfinished returns the row of a test for which the budget had no time.
+func Unfinished(pkg, test string) *Result {
+	return &Result{Package: pkg, Test: test, Verdict: Inconclusive, Message: NoRun, Findings: []Finding{}}
 }
 
 // Skipped makes the result that of a test which skipped itself.

@@ -68,13 +68,21 @@ func (s *Sources) text(f model.Frame) string {
 	return ""
 }
 
-// Statement describes the go statement of a leak in a way that survives edits elsewhere: by its text, and
-// by its place among the lines of its function that read the same.
-func (s *Sources) Statement(leak *finding.Finding) string {
-	if leak.Line == 0 || len(leak.Parties) == 0 {
-		return ""
+// Statement tells a finding from others with its key, in a way that survives edits elsewhere: by its
+// subtest and its places. For a leak, that is its go statement.
+func (s *Sources) Statement(f *finding.Finding) string {
+	var words []string
+	if test := f.Test(); test != "" {
+		words = append(words, test)
 	}
-	at := leak.Parties[0].Spawn.Site()
+	for _, place := range f.Places() {
+		words = append(words, s.numbered(place))
+	}
+	return strings.Join(words, "; ")
+}
+
+// numbered returns a line's text, and its place among the lines of its function that read the same.
+func (s *Sources) numbered(at model.Frame) string {
 	code := func(line int) string {
 		text, _, _ := strings.Cut(s.text(model.Frame{File: at.File, Line: line}), " //")
 		return text

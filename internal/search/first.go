@@ -102,3 +102,6 @@ func (s *search) noteBlocker(first *runner.Run) {
 		}
 	}
 }
+
+// WantsParts reports whether the search has ended early, so that subtests are searched apart.
+func (r *Result) WantsParts() bool { return len(r.Subtests) > 0 || r.Blocker != "" }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -31,6 +32,9 @@ type Target struct {
 	Flags []string
 	// Uninstrumented lists what -mem had to leave alone.
 	Uninstrumented []string
+
+	// Known holds the findings that the user has accepted.
+	Known known.File
 
 	// Args are the user's own arguments for the test binary.
 	Args []string

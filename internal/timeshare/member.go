@@ -121,3 +121,16 @@ func (m *Member) yield(update func()) {
 	p.running--
 	p.dispatch()
 }
+
+// Urgently returns the context for work that a verdict waits on. It may wait for a turn first. If the time
+// for that work runs out, the context ends with the cause ErrOver.
+func (m *Member) Urgently(ctx context.Context) (context.Context, context.CancelFunc) {
+	turn := m.Turn()
+	if turn.Ends.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	if turn.First || turn.Over() {
+		m.Wait(Need{Priority: Urgent})
+	}
+	return context.WithDeadlineCause(ctx, m.turn.Latest, ErrOver)
+}

@@ -22,6 +22,9 @@ import (
 // ErrOver is the cause of a context that has ended because the time is up.
 var ErrOver = errors.New("the budget ran out")
 
+// IsOver reports whether ctx has ended for that cause.
+func IsOver(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrOver) }
+
 // Grace returns how long the work in hand may go on once a span of this length is over.
 func Grace(span time.Duration) time.Duration { return time.Second + span/5 }
 

@@ -17,10 +17,7 @@ import (
 // Remark. A failure comes from racerepro's clock or network, and not from a schedule, if it needs no
 // departure from the default policy, no other schedule avoids it, and a plain run does.
 func (t *Triage) Artefact(ctx context.Context, c *Case, status search.Status) (model.Remark, error) {
-	// A plain run is no check on these two: it seldom shows a race, and never a leak.
-	unseenPlainly := c.Kind == finding.Race || c.Kind == finding.Leak
-	usesWhatIsReplaced := c.Run.ReadClock || c.Run.Syscalls
-	if !usesWhatIsReplaced || len(c.Schedule.Departures) > 0 || unseenPlainly {
+	if !MayBeArtefact(c) {
 		return model.Remark{}, nil
 	}
 	plain, err := t.runner.Plain(ctx, t.patience(status.Slowest, 5*time.Second))
@@ -37,6 +34,14 @@ func (t *Triage) Artefact(ctx context.Context, c *Case, status search.Status) (m
 		why.At = c.Parties[0].Stack.Site()
 	}
 	return why, nil
+}
+
+// MayBeArtefact reports whether Artefact needs any run to tell.
+func MayBeArtefact(c *Case) bool {
+	// A plain run is no check on these two: it seldom shows a race, and never a leak.
+	unseenPlainly := c.Kind == finding.Race || c.Kind == finding.Leak
+	usesWhatIsReplaced := c.Run.ReadClock || c.Run.Syscalls
+	return usesWhatIsReplaced && len(c.Schedule.Departures) == 0 && !unseenPlainly
 }
 
 func (t *Triage) passesSometimes(ctx context.Context, status search.Status) (bool, error) {

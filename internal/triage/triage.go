@@ -51,6 +51,9 @@ func Rough(seen *search.Sighting, f *finding.Finding) *Case {
 	}
 }
 
+// OverBudget is why a case is inexact that there was no time to confirm.
+const OverBudget = "the budget ended before it was confirmed"
+
 // Triage examines the findings of one search.
 type Triage struct {
 	// Deadline, if set, ends shrinking. The few runs that make a result true may go on a little past it.
@@ -100,7 +103,7 @@ func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.
 	case ctx.Err() != nil:
 		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
 	case err != nil && limited.Err() != nil:
-		c.Inexact = model.Remark{Text: "the budget ended before it was confirmed"}
+		c.Inexact = model.Remark{Text: OverBudget}
 	default:
 		return c, err
 	}
