@@ -85,6 +85,19 @@ func (c *console) result(r *report.Result) {
 	_ = encoder.Encode(r) // the writer keeps the error
 }
 
+// summary returns what gathers the rows of many tests.
+func (c *console) summary(strict bool) *report.Summary {
+	return &report.Summary{Printer: &c.Printer, Strict: strict, Silent: c.json}
+}
+
+// add is result for one row among many.
+func (c *console) add(s *report.Summary, r *report.Result) {
+	s.Add(r)
+	if c.json {
+		c.result(r)
+	}
+}
+
 func (c *console) problem(err error) {
 	errors := report.Printer{Out: c.writer(os.Stderr), Annotate: c.Annotate}
 	for line := range strings.Lines("racerepro: " + err.Error()) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/suite"
 )
@@ -19,10 +20,10 @@ on; a warning is saved in the user's cache. Examples are explored too; fuzz seed
 `,
 	setup: func(flags *flag.FlagSet) action {
 		o, asJSON, h := suiteFlags(flags), jsonFlag(flags), habitFlags(flags)
-		flags.Func("shard", "make only part `I/N` of the runs, with I from 0", o.SetShard)
+		gateFlags(flags, o)
 		return func(ctx context.Context, c *console, in invocation) (int, error) {
-			if o.Strategy == model.Exhaustive && o.Shards > 1 {
-				return 0, errors.New("-strategy exhaustive cannot be split with -shard")
+			if err := checkGate(o); err != nil {
+				return 0, err
 			}
 			c.useJSON(*asJSON)
 			complete(o, c, in)
@@ -31,112 +32,127 @@ on; a warning is saved in the user's cache. Examples are explored too; fuzz seed
 	},
 }
 
+// gateFlags declares the flags that make a search fit for a required check.
+func gateFlags(flags *flag.FlagSet, o *suite.Options) {
+	flags.Func("shard", "make only part `I/N` of the runs, with I from 0", o.SetShard)
+	flags.Func("budget", "share `D` of real time among all tests, builds aside; it lifts the defaults of -runs and -time", pipeline.PositiveDuration(&o.Budget))
+	flags.Func("min-runs", "go on past -time until a test has had `N` runs", pipeline.Positive(&o.MinRuns))
+	flags.BoolVar(&o.Accept, "accept", false, "add this search's findings to the known ones, and exit with status 0")
+}
+
+func checkGate(o *suite.Options) error {
+	switch {
+	case o.Strategy == model.Exhaustive && o.Shards > 1:
+		return errors.New("-strategy exhaustive cannot be split with -shard")
+	case o.Runs > 0 && o.MinRuns > o.Runs:
+		return fmt.Errorf("-min-runs %d is more than -runs %d", o.MinRuns, o.Runs)
+	}
+	return nil
+}
+
 func explore(ctx context.Context, c *console, h *habits, o suite.Options) (int, error) {
 	s, err := suite.Open(ctx, o)
 	if err != nil {
 		return 0, err
 	}
 	defer s.Close()
-	var all, inPackage tally
-	noted := map[string]bool{}
-	err = h.explore(ctx, c, s, func(e suite.Event) {
-		if e.Test != nil {
-			c.result(e.Test)
-		}
-		if e.Err != nil {
-			c.problem(e.Err)
-		}
-		all.add(e)
-		if inPackage.add(e); e.Package != nil {
-			for _, note := range e.Package.Notes {
-				if !noted[note] {
-					noted[note] = true
-					c.Line("note: %s", note)
-				}
-			}
-			printPackage(c, e.Package, inPackage)
-			inPackage = tally{}
-		}
-	})
-	if err != nil {
+	r := &results{console: c, summary: c.summary(o.Output.Strict), noted: map[string]bool{}}
+	if err := h.explore(ctx, c, s, r.add); err != nil {
 		return 0, err
 	}
+	r.summary.PrintWarnings()
 	if ctx.Err() != nil {
 		c.Line("interrupted")
+	} else if r.problems == 0 && (!h.failFast || r.summary.Failed == 0) {
+		for _, note := range s.StaleNotes(r.rows) {
+			c.Line("note: %s", note)
+		}
 	}
-	if all.tests > 0 || all.problems == 0 {
-		c.Line("%s (-seed %d)", all, o.DefaultSeed)
+	if r.summary.Tests > 0 || r.problems == 0 {
+		c.Line("%s (-seed %d)", r.summary.Tally, o.DefaultSeed)
 	}
+	if o.Accept {
+		lines, err := s.AcceptAll(r.rows)
+		for _, line := range lines {
+			c.Line("%s", line)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	r.summary.PrintNews(fmt.Sprintf("run this command again with -accept -seed %d", o.DefaultSeed))
+	status := exitStatus(r.summary)
 	switch {
-	case all.problems > 0:
+	case r.problems > 0:
 		return exitTrouble, nil
-	case all.failed > 0:
-		return exitFailure, nil
-	case ctx.Err() != nil || all.unanswered > 0 || o.Output.Strict && all.inconclusive > 0:
+	case status != exitFailure && ctx.Err() != nil:
 		return exitUnanswered, nil
+	case status != exitFailure && o.Accept:
+		return exitClean, nil
 	}
-	return exitClean, nil
+	return status, nil
 }
 
-func printPackage(c *console, p *suite.PackageEnd, t tally) {
-	word := "ok  "
-	if t.failed+t.problems > 0 {
+func exitStatus(s *report.Summary) int {
+	switch {
+	case s.Failed > 0:
+		return exitFailure
+	case s.Unanswered > 0 || s.Strict && s.Inconclusive > 0:
+		return exitUnanswered
+	}
+	return exitClean
+}
+
+// results prints a suite's events as they come, and keeps what the end needs.
+type results struct {
+	*console
+	summary  *report.Summary
+	rows     []*report.Result
+	problems int
+	noted    map[string]bool
+	// These two count for the package in progress.
+	inPackage       report.Tally
+	packageProblems int
+}
+
+func (r *results) add(e suite.Event) {
+	if e.Test != nil {
+		r.console.add(r.summary, e.Test)
+		r.inPackage.Add(e.Test)
+		r.rows = append(r.rows, e.Test)
+	}
+	if e.Err != nil {
+		r.problem(e.Err)
+		r.problems++
+		r.packageProblems++
+	}
+	if e.Package == nil {
+		return
+	}
+	for _, note := range e.Package.Notes {
+		if !r.noted[note] {
+			r.noted[note] = true
+			r.Line("note: %s", note)
+		}
+	}
+	r.printPackage(e.Package)
+	r.inPackage, r.packageProblems = report.Tally{}, 0
+}
+
+func (r *results) printPackage(p *suite.PackageEnd) {
+	t, word := r.inPackage, "ok  "
+	if t.Failed+r.packageProblems > 0 {
 		word = "FAIL"
 	}
 	switch {
-	case c.json:
-	case t.problems > 0 && t.tests == 0:
-		c.Line("FAIL\t%s [not run]", p.ImportPath)
+	case r.json:
+	case r.packageProblems > 0 && t.Tests == 0:
+		r.Line("FAIL\t%s [not run]", p.ImportPath)
 	case !p.HasTests:
-		c.Line("?   \t%s\t[no test files]", p.ImportPath)
-	case t.tests == 0:
-		c.Line("ok  \t%s\t[no tests to run]", p.ImportPath)
+		r.Line("?   \t%s\t[no test files]", p.ImportPath)
+	case t.Tests == 0:
+		r.Line("ok  \t%s\t[no tests to run]", p.ImportPath)
 	default:
-		c.Line("%s\t%s\t%.2fs\t%s, %s", word, p.ImportPath, p.Elapsed.Seconds(), report.Count(t.tests, "test"), report.Count(t.runs, "run"))
+		r.Line("%s\t%s\t%.2fs\t%s, %s", word, p.ImportPath, p.Elapsed.Seconds(), report.Count(t.Tests, "test"), report.Count(t.Runs, "run"))
 	}
-}
-
-// tally counts tests by outcome.
-type tally struct {
-	tests, runs, explored, plain                      int
-	failed, warned, inconclusive, skipped, unanswered int
-	problems                                          int
-}
-
-func (t *tally) add(e suite.Event) {
-	if e.Err != nil {
-		t.problems++
-	}
-	r := e.Test
-	if r == nil {
-		return
-	}
-	t.tests, t.runs = t.tests+1, t.runs+r.TotalRuns
-	switch {
-	case r.Verdict == report.Inconclusive:
-		t.inconclusive++
-	case r.Verdict == report.Skip:
-		t.skipped++
-	case r.Plain:
-		t.plain++
-	default:
-		t.explored++
-	}
-	switch {
-	case r.Verdict == report.Fail:
-		t.failed++
-	case r.Verdict == report.Warn:
-		t.warned++
-	case r.Unanswered:
-		t.unanswered++
-	}
-}
-
-func (t tally) String() string {
-	text := fmt.Sprintf("%d explored in %s, %d failed, %d warned, %d inconclusive, %d skipped",
-		t.explored, report.Count(t.runs, "run"), t.failed, t.warned, t.inconclusive, t.skipped)
-	if t.plain > 0 {
-		text += fmt.Sprintf(", %d run plainly", t.plain)
-	}
-	return text
 }

@@ -74,7 +74,7 @@ func selectionFlags(flags *flag.FlagSet, s *target.Selection) {
 	flags.Func("run", "only the tests that match `PATTERN`, as in go test", checked(&s.Run, target.CheckPattern))
 	flags.Func("skip", "not the tests that match `PATTERN`", checked(&s.Skip, target.CheckPattern))
 	flags.BoolVar(&s.Short, "short", false, "make testing.Short report true")
-	flags.BoolFunc("v", "list every test, with its logs", func(text string) (err error) {
+	flags.BoolFunc("v", "list every test, with its logs, and print warnings in full", func(text string) (err error) {
 		if s.Verbose, err = strconv.ParseBool(ownSpelling("v", text)); err != nil {
 			return errors.New("want true or false")
 		}
@@ -127,6 +127,13 @@ func suiteFlags(flags *flag.FlagSet) *suite.Options {
 	orderFlags(flags, o)
 	flags.Func("runs", "make at most `N` runs of each test (default 1000); given alone, it lifts -time", o.SetRuns)
 	flags.Func("time", "spend at most `D` on each test (default 10s); given alone, it lifts -runs", o.SetTime)
+	flags.Func("known", "read the findings that are accepted for now from `FILE` (default: racerepro.known beside go.mod)", func(path string) (err error) {
+		if path == "" {
+			return errors.New("want a file")
+		}
+		o.Known, err = filepath.Abs(path)
+		return err
+	})
 	flags.Func("shrink", "spend up to `D` on shrinking each finding (default: a fixed number of attempts)", o.SetShrink)
 	flags.Func("seed", "derive every schedule from the number `S` (default: random, and printed)", o.SetSeed)
 	flags.Func("strategy", "search by `NAME`, one of "+strings.Join(strategy.SearchNames(), ", ")+" (default auto)", o.SetStrategy)

@@ -41,7 +41,9 @@ type invocation struct {
 }
 
 func commands() []command {
-	return []command{testCommand, replayCommand, verifyCommand, genCommand, showCommand, shrinkCommand, flagsCommand, versionCommand, helpCommand()}
+	return []command{
+		testCommand, replayCommand, verifyCommand, mergeCommand, genCommand, showCommand, shrinkCommand, flagsCommand, versionCommand, helpCommand(),
+	}
 }
 
 func findCommand(name string) (command, error) {

@@ -125,6 +125,10 @@ func (s *Stream) describe(r *report.Result) string {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		name := strings.TrimSuffix(r.Test+"/"+f.Subtest, "/")
+		if f.Known {
+			printer.Line("known %s in %s: %s", f.Kind, name, f.Message)
+			continue
+		}
 		printer.Line("%s%s in %s: %s", s.place(f), f.Severity, name, report.Title(f))
 		printer.Body(f)
 	}

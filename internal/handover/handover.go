@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/racerepro/racerepro/internal/files"
 	"github.com/racerepro/racerepro/internal/pipeline"
@@ -26,6 +27,8 @@ type Terms struct {
 	DefaultSeed uint64
 	Output      pipeline.Output
 	Parallel    int
+	// Ends, if set, is when the test's share of -budget does.
+	Ends time.Time
 	// SkipFind ends a test, as skipped, at its first call of sched.Find.
 	SkipFind bool
 	// Verbose says that the user gave -v.

@@ -182,6 +182,10 @@ func (c *call) describe(r *report.Result) string {
 	}
 	for i := range r.Findings {
 		f, level := &r.Findings[i], "warning"
+		if f.Known {
+			printer.Line("racerepro: known %s %s: %s", f.Kind, f.ID, f.Message)
+			continue
+		}
 		if r.Verdict == report.Fail && (i == 0 || f.Severity != finding.Warning) {
 			level = "error"
 			printer.Line("racerepro: %s", report.Title(f))

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -44,6 +45,9 @@ func (c *call) run(lead pipeline.Lead) (*pipeline.Result, error) {
 		return nil, fmt.Errorf("cannot control this test: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(t.Scratch) }() // nothing depends on it
+	if t.Known, err = c.known(t.Dir); err != nil {
+		return nil, err
+	}
 	subject := t.Subject(c.t.Name(), c.selection())
 	subject.N, subject.Earlier = c.n, calls.earlier(c.t)
 	if slots().Acquire(ctx) != nil {
@@ -52,6 +56,17 @@ func (c *call) run(lead pipeline.Lead) (*pipeline.Result, error) {
 	defer slots().Release()
 	request := pipeline.Request{Subject: subject, Config: config, Output: c.output(), Saved: !c.find, Lead: c.inTime(lead), Sometimes: true}
 	return pipeline.New(t, slots()).Run(ctx, request)
+}
+
+// known returns the accepted findings. Find has none, since the test judges all that it finds.
+func (c *call) known(dir string) (known.File, error) {
+	switch {
+	case c.find:
+		return known.File{}, nil
+	case c.terms != nil:
+		return c.terms.Target.Known, nil
+	}
+	return known.Load(known.Beside(dir), false)
 }
 
 // inTime fits a lead to the test's deadline, and refuses an outcome that answers nothing.
@@ -68,7 +83,8 @@ func (c *call) inTime(lead pipeline.Lead) pipeline.Lead {
 		case o.Interrupted && len(o.Cases) == 0:
 			return nil, errDeadline
 		}
-		if asked != s.Config.Time && o.Elapsed >= s.Config.Time {
+		budgeted := c.terms != nil && !c.terms.Ends.IsZero()
+		if asked != s.Config.Time && o.Elapsed >= s.Config.Time && !budgeted {
 			o.Notes = slices.Insert(o.Notes, 0, "the search was cut short, to end well before the deadline of go test -timeout")
 		}
 		return o, nil
@@ -89,6 +105,10 @@ func (c *call) context() (context.Context, context.CancelFunc) {
 // fitDeadline leaves half of the time to go for later tests.
 func (c *call) fitDeadline(config *pipeline.Config) {
 	deadline, ok := c.t.Deadline()
+	// A test judges what Find returns, and would take a shorter search for a wrong result.
+	if h := c.terms; h != nil && !h.Ends.IsZero() && !c.find {
+		deadline, ok = h.Ends, true
+	}
 	share := max(time.Until(deadline)/2, time.Millisecond)
 	defaulted := config.Runs == 0 && config.Time == 0
 	switch {

@@ -56,7 +56,9 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 func needsMore(o *Outcome) bool { return !o.Sequential && !o.Exhaustive && !o.Skipped }
 
 // isThin leaves out a replay, which makes no search.
-func isThin(o *Outcome) bool { return needsMore(o) && o.Series.Strategy != "" && o.Runs <= report.Handful }
+func isThin(o *Outcome) bool {
+	return needsMore(o) && o.Series.Strategy != "" && o.Runs <= report.Handful
+}
 
 // lacksRuns reports whether a search has ended with less than its shard's part of -min-runs. A limit on runs
 // is the user's own wish, and a search that gives way to those of subtests has not ended.
@@ -119,7 +121,7 @@ func (p *Pipeline) describe(s recording.Subject, c *triage.Case) report.Finding 
 		subtest = s.Subtest
 	}
 	return report.Finding{
-		ID: p.acceptance(s).id(&c.Finding), Bug: p.bug(c),
+		ID: p.ID(s, &c.Finding), Bug: p.bug(c), Stall: c.NeededStall().Seconds(), OutsideTests: c.OutsideTests(),
 		Kind: c.Kind, Severity: c.Severity(), Message: e.Headline, Subtest: subtest, Functions: c.Functions, Report: e.Lines(),
 		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: c.Run.Record.Preemptions, Faults: model.CountFaults(c.Run.Record.Departures),
 		Exact: c.Inexact.Text == "" && !c.Diverged, Reason: report.Remark(c.Inexact),

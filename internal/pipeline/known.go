@@ -10,7 +10,6 @@ package pipeline
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -28,7 +27,12 @@ type acceptance struct {
 }
 
 func (p *Pipeline) acceptance(s recording.Subject) acceptance {
-	return acceptance{&p.Target.Known, func(f *finding.Finding) string { return p.statements.ID(s.Package, s.Name(), f) }}
+	return acceptance{&p.Target.Known, func(f *finding.Finding) string { return p.ID(s, f) }}
+}
+
+// ID returns the id that a finding has in a subject's row.
+func (p *Pipeline) ID(s recording.Subject, f *finding.Finding) string {
+	return p.statements.ID(s.Package, s.Name(), f)
 }
 
 func (a acceptance) isEmpty() bool { return !a.file.All && len(a.file.Entries) == 0 }
@@ -90,8 +94,8 @@ func (p *Pipeline) bug(c *triage.Case) string {
 	if c.Kind != finding.Assertion {
 		return p.statements.Fault(&c.Finding)
 	}
-	if lines := report.DecidingLines(&c.Run.Trace); len(lines) > 0 && !slices.ContainsFunc(lines, finding.InTest) {
-		return p.statements.Lines(lines...)
+	if c.OutsideTests() {
+		return p.statements.Lines(c.DecidingLines()...)
 	}
 	var site model.Frame
 	if len(c.Parties) > 0 {

@@ -25,7 +25,7 @@ type ledger struct {
 	settled []*triage.Case
 	// unexamined holds the cases for which there was no time. One gets it if it becomes a failure.
 	unexamined map[*triage.Case]suspect
-	hits  map[string]int
+	hits       map[string]int
 	// ended holds the go statements whose goroutines have all ended in some run.
 	ended map[uint64]bool
 	// suspects are stuck leaks from a line that already has a case, reached through other callers.

@@ -48,6 +48,8 @@ type Request struct {
 	OrPlainly bool
 	// Sometimes judges the calls of sched.Sometimes. It is for a test's own search, and not for one that follows up on that.
 	Sometimes bool
+	// Part says that the row is to be joined with others of the same test.
+	Part bool
 }
 
 // Result is a verdict, and what it rests on.
@@ -86,11 +88,11 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 	err = errors.Join(err, knownErr)
 	row := p.judge(r, outcome, cases, findings)
 	addKnown(&row, accepted, r.Output)
-	if r.OrPlainly && outcome.Inconclusive.Text != "" && !outcome.Starved && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
+	if r.OrPlainly && outcome.Inconclusive.Text != "" && !outcome.Starved && !outcome.WantsParts() && row.Verdict != report.Fail && !row.StoppedOffline() && ctx.Err() == nil {
 		err = errors.Join(err, p.fallBack(ctx, r, outcome, &row))
 	}
 	if r.Sometimes {
-		judgeSometimes(r, outcome.sometimes, &row)
+		p.judgeSometimes(r, outcome, &row)
 	}
 	return &Result{Row: row, Outcome: outcome}, err
 }

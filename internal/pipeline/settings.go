@@ -74,21 +74,21 @@ func Positive(value *int) func(string) error {
 // SetRuns reads a number of runs.
 func (o *Overrides) SetRuns(text string) error { return Positive(&o.Runs)(text) }
 
-// SetTime reads a time budget.
-func (o *Overrides) SetTime(text string) (err error) {
-	if o.Time, err = time.ParseDuration(text); err != nil || o.Time <= 0 {
-		return errors.New("want a duration above zero, such as 30s")
+// PositiveDuration returns a function that reads a span of time into value.
+func PositiveDuration(value *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if *value, err = time.ParseDuration(text); err != nil || *value <= 0 {
+			return errors.New("want a duration above zero, such as 30s")
+		}
+		return nil
 	}
-	return nil
 }
 
+// SetTime reads a time budget.
+func (o *Overrides) SetTime(text string) error { return PositiveDuration(&o.Time)(text) }
+
 // SetShrink reads the time for shrinking one finding.
-func (o *Overrides) SetShrink(text string) (err error) {
-	if o.Shrink, err = time.ParseDuration(text); err != nil || o.Shrink <= 0 {
-		return errors.New("want a duration above zero, such as 30s")
-	}
-	return nil
-}
+func (o *Overrides) SetShrink(text string) error { return PositiveDuration(&o.Shrink)(text) }
 
 // SetTimeout reads the limit of one run. As in go test, 0 lifts it.
 func (o *Overrides) SetTimeout(text string) (err error) {

@@ -248,7 +248,7 @@ func TestPlainFailureIsNamedByItsOutput(t *testing.T) {
 		finding.Crash:     {Output: "bye\n", Died: true},
 		finding.Livelock:  {TimedOut: true},
 	} {
-		row, err := pipelinetest.New(t, &runnertest.Program{Plainly: plain}).Plainly(t.Context(), pipelinetest.Subject, time.Minute)
+		row, err := pipelinetest.New(t, &runnertest.Program{Plainly: plain}).Plainly(t.Context(), pipelinetest.Subject, pipeline.DefaultConfig(1))
 		require.NoError(t, err)
 		assert.Equal(t, report.Fail, row.Verdict)
 		assert.Equal(t, kind, row.Kind)

@@ -53,21 +53,6 @@ func deciding(t *model.Trace) []int {
 	return slices.DeleteFunc(pair, func(i int) bool { return i < 0 })
 }
 
-// DecidingLines returns the user's lines of the deciding pair, or none unless there are two.
-func DecidingLines(t *model.Trace) []model.Frame {
-	var lines []model.Frame
-	for _, i := range deciding(t) {
-		lines = append(lines, t.Stacks[t.Steps[i].Stack].Site())
-	}
-	if d := t.Diagnosis; d.First != 0 && d.Second == 0 && d.Held < len(t.Goroutines) {
-		lines = append(lines, t.Stacks[t.Goroutines[d.Held].Next.Stack].Site())
-	}
-	if len(lines) < 2 {
-		return nil
-	}
-	return lines
-}
-
 // CausalPast reports, for each step, whether it can have led to f.
 func CausalPast(f *finding.Finding, t *model.Trace) []bool {
 	until := stepsUntil(f, t)

@@ -39,6 +39,8 @@ type Result struct {
 	// has had no more than a Handful.
 	Sequential bool `json:"sequential,omitempty"`
 	Thin       bool `json:"thin,omitempty"`
+	// Shard is the value of -shard.
+	Shard string `json:"shard,omitempty"`
 	// Diverged is the step at which a replay left its recording.
 	Diverged int `json:"diverged,omitempty"`
 	// Plain says that the test ran once, uncontrolled.
@@ -108,6 +110,9 @@ type Finding struct {
 	Faults      int      `json:"faults"`
 	Exact       bool     `json:"exact"`
 	Reason      string   `json:"reason,omitempty"`
+	// Stall is the seconds of stall that its run has, and OutsideTests says that no test file has a step that decides it.
+	Stall        float64 `json:"stall,omitempty"`
+	OutsideTests bool    `json:"outside_tests,omitempty"`
 	// Source and Line locate the line most to blame.
 	Source string `json:"source,omitempty"`
 	Line   int    `json:"line,omitempty"`

@@ -24,6 +24,9 @@ type Sometimes struct {
 	Line    int    `json:"line,omitempty"`
 	// Strict says that the test fails unless it happens.
 	Strict bool `json:"strict,omitempty"`
+	// ID and Known are those of the finding that it never does.
+	ID    string `json:"id"`
+	Known bool   `json:"known,omitempty"`
 }
 
 // JoinSometimes returns one entry for each name of each search, in order.
@@ -51,6 +54,7 @@ func JoinSometimes(lists ...[]Sometimes) []Sometimes {
 func (s Sometimes) Finding() Finding {
 	message := fmt.Sprintf("no run made sched.Sometimes(%q) true", s.Name)
 	return Finding{
+		ID: s.ID, Known: s.Known,
 		Kind: finding.Unreached, Severity: finding.Warning, Message: message, Subtest: s.Subtest, Source: s.Source, Line: s.Line,
 		Report: []string{message, fmt.Sprintf("it is at %s:%d", filepath.Base(s.Source), s.Line)},
 	}
@@ -68,10 +72,10 @@ func (r *Result) WarnUnreached() {
 		}
 		f := s.Finding()
 		switch {
-		case s.Strict && r.Verdict != Fail:
+		case s.Strict && !s.Known && r.Verdict != Fail:
 			r.Verdict, r.Findings = Fail, slices.Insert(r.Findings, 0, f)
 			r.Lead(f)
-		case r.Verdict == Pass:
+		case r.Verdict == Pass || !s.Known && r.OnlyNew() == nil:
 			r.Verdict, r.Findings = Warn, slices.Insert(r.Findings, 0, f)
 			r.Lead(f)
 		default:

@@ -99,9 +99,14 @@ func (p *Printer) Result(r *Result) {
 		p.coloured(yellow, fmt.Sprintf("--- INCONCLUSIVE: %s: %s", r.Test, r.Message))
 	case p.Verbose && r.Verdict == Skip:
 		p.Line("--- SKIP: %s", r.Test)
-	case p.Verbose || len(r.Notes) > 0 || r.Exhaustive:
+	case p.Verbose || len(r.Notes) > 0 || r.Exhaustive || r.Thin:
 		p.coloured(green, fmt.Sprintf("--- PASS: %s: %s (%.2fs)", r.Test, r.Message, r.Elapsed))
 	}
+	p.asides(r)
+}
+
+// asides prints a test's logs and notes.
+func (p *Printer) asides(r *Result) {
 	for _, log := range r.Logs {
 		for line := range strings.Lines(log) {
 			p.Line("%s%s", indent, strings.TrimRight(line, "\r\n"))

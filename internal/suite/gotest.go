@@ -77,10 +77,7 @@ func (w *whole) runAsGoTest(ctx context.Context) error {
 		row.Findings[0].Reason = "it ran in virtual time, with no recording"
 		row.Lead(row.Findings[0])
 	}
-	if w.Row != nil {
-		row.Findings = append(row.Findings, w.Row.Findings...)
-	}
-	w.Row = row
+	w.report(row)
 	return nil
 }
 

@@ -5,22 +5,29 @@ package suite
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/handover"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // handOver runs the test once, plainly, and gathers the results of the searches that it leads.
-func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *standing) (*report.Result, error) {
+func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *standing, share *timeshare.Member) (*report.Result, error) {
 	t, o := p.Pipeline.Target, p.Options
 	o.Status(t.ImportPath, subject.Test+": exploring through package sched")
 	defer o.Status(t.ImportPath, "")
 	terms := &handover.Terms{Target: t, Overrides: o.Overrides, DefaultSeed: o.DefaultSeed, Output: o.Output, Parallel: o.Parallel, SkipFind: o.IgnoreFind}
 	terms.Verbose = o.Verbose
+	share.Wait(timeshare.Need{})
+	if turn := share.Turn(); !turn.Ends.IsZero() {
+		terms.Ends = turn.Ends
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, turn.Latest.Add(timeshare.Grace(time.Until(turn.Ends))), timeshare.ErrOver)
+		defer cancel()
+	}
 	env, err := terms.Offer()
 	if err != nil {
 		return nil, err
@@ -36,6 +43,8 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *st
 	r, problems := combine(subject, calls)
 	switch {
 	case r.Verdict == report.Fail:
+	case runErr != nil && timeshare.IsOver(ctx):
+		r.Verdict, r.Message = report.Inconclusive, "the budget ran out before the test had ended"
 	case runErr != nil:
 		r.Verdict, r.Message = report.Inconclusive, "interrupted"
 	case run.Refused:
@@ -44,6 +53,9 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *st
 		r.Skipped()
 	case !run.Passed && !o.IgnoreFind && problems == nil && (r.Verdict != report.Inconclusive || r.Undecided):
 		p.Pipeline.FailPlainly(r, run, leader.Deadline)
+	}
+	if timeshare.IsOver(ctx) {
+		return r, problems
 	}
 	return r, errors.Join(problems, runErr)
 }
@@ -72,11 +84,12 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 			r.Runs, r.Steps, r.Elapsed = r.Runs+c.Runs, r.Steps+c.Steps, r.Elapsed+c.Elapsed
 		}
 		if !call.Find {
+			r.Thin = r.Thin || c.Thin
 			r.Sometimes = report.JoinSometimes(r.Sometimes, c.Sometimes)
 		}
 		switch {
 		case call.Find:
-		case slices.Index(gravity, c.Verdict) > slices.Index(gravity, r.Verdict):
+		case c.Graver(r):
 			if r.Findings = append(c.Findings, r.Findings...); len(c.Findings) > 0 {
 				r.Lead(c.Findings[0])
 			}
@@ -86,6 +99,7 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 			r.Findings = append(r.Findings, c.Findings...)
 		}
 	}
+	r.Thin = r.Thin && (r.Verdict == report.Pass || r.Verdict == report.Warn)
 	if r.Verdict == report.Pass && len(calls) == 1 && !calls[0].Find {
 		r.Message = calls[0].Result.Message
 	} else if r.Verdict == report.Pass {

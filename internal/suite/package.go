@@ -15,6 +15,7 @@ import (
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // Package is the selected tests of one built package. The zero value has none.
@@ -80,18 +81,23 @@ func (p *Package) Names() []string {
 // Test judges one test at the highest level of control that it allows. The caller holds a slot. It
 // may return a result as well as an error, and returns neither if there is no such test.
 func (p *Package) Test(ctx context.Context, name string) (*report.Result, error) {
+	return p.test(ctx, name, nil)
+}
+
+// test is Test within a share of the budget, if that is not nil.
+func (p *Package) test(ctx context.Context, name string, share *timeshare.Member) (*report.Result, error) {
 	switch {
 	case !slices.Contains(p.Names(), name):
 		return nil, nil
 	case p.Broken != nil:
 		return p.Broken, nil
 	}
-	row, err := p.judge(ctx, name)
+	row, err := p.judge(ctx, name, share)
 	external := name + wire.External
 	if err != nil || ctx.Err() != nil || !slices.Contains(p.ids, external) {
 		return row, err
 	}
-	other, err := p.judge(ctx, external)
+	other, err := p.judge(ctx, external, share)
 	if other == nil {
 		return row, err
 	}
@@ -99,13 +105,17 @@ func (p *Package) Test(ctx context.Context, name string) (*report.Result, error)
 }
 
 // judge deals with one test or example, and remembers how that went.
-func (p *Package) judge(ctx context.Context, id string) (*report.Result, error) {
+func (p *Package) judge(ctx context.Context, id string, share *timeshare.Member) (*report.Result, error) {
 	// The time of a test that hangs must not make the check on it slow too.
 	patience, began := p.patience(), time.Now()
-	s, err := p.explore(ctx, id, patience)
-	if err == nil && s.failsPlainly() && !s.leads && p.passesOnlyAfterOthers(ctx, id, patience) {
-		s.leans = plainly
-		s.row = p.leaningRow(id, s.leans)
+	s, err := p.explore(ctx, id, patience, share)
+	if err == nil && s.failsPlainly() && !s.leads {
+		limited, cancel := share.Urgently(ctx)
+		defer cancel()
+		if p.passesOnlyAfterOthers(limited, id, patience) {
+			s.leans = plainly
+			s.row = p.leaningRow(id, s.leans)
+		}
 	}
 	if s.row != nil {
 		s.took = time.Since(began)
@@ -114,15 +124,15 @@ func (p *Package) judge(ctx context.Context, id string) (*report.Result, error) 
 	return s.row, err
 }
 
-func (p *Package) explore(ctx context.Context, id string, patience time.Duration) (s standing, err error) {
+func (p *Package) explore(ctx context.Context, id string, patience time.Duration, share *timeshare.Member) (s standing, err error) {
 	subject := p.subject(id)
+	request := p.request(subject, share)
 	if slices.Contains(p.Others, id) {
-		s.row, err = p.Pipeline.Plainly(ctx, subject, p.Options.Config().Timeout)
+		s.row, err = p.Pipeline.Plainly(ctx, subject, request.Config)
 		return s, err
 	}
-	request := p.request(subject)
 	request.Lead = p.excusingReliance(id, patience, &s)
-	result, err := p.Pipeline.Run(ctx, request)
+	result, err := p.searchTest(ctx, request)
 	why := "it fails alone"
 	switch {
 	case err != nil || result.Row.Verdict != report.Skip:
@@ -132,7 +142,7 @@ func (p *Package) explore(ctx context.Context, id string, patience time.Duration
 		s.after, why = p.unskippedBy(ctx, id, patience), "it skips alone"
 	}
 	if err == nil && len(s.after) > 0 {
-		if result, err = p.Pipeline.Run(ctx, p.request(p.sequence(s.after, id))); result != nil {
+		if result, err = p.searchTest(ctx, p.request(p.sequence(s.after, id), share)); result != nil {
 			result.Row.Notes = append(result.Row.Notes, why+", so it was explored after "+listed(s.after))
 		}
 	}
@@ -145,7 +155,7 @@ func (p *Package) explore(ctx context.Context, id string, patience time.Duration
 			p.remember(id, namesake)
 			return s, nil // tests are handed over by name, so this one has run too
 		}
-		s.row, err = p.handOver(ctx, p.Pipeline.Target.Subject(subject.Test, p.Options.Selection), &s)
+		s.row, err = p.handOver(ctx, p.Pipeline.Target.Subject(subject.Test, p.Options.Selection), &s, share)
 	case s.leans != nowhere:
 		s.row = p.leaningRow(id, s.leans)
 	default:
@@ -167,8 +177,8 @@ func (p *Package) sequence(after []string, ids ...string) recording.Subject {
 }
 
 // request asks for the usual search of a test.
-func (p *Package) request(subject recording.Subject) pipeline.Request {
+func (p *Package) request(subject recording.Subject, share *timeshare.Member) pipeline.Request {
 	config := p.Options.Config()
-	config.Logs = p.Options.Verbose
+	config.Logs, config.Share, config.Survey = p.Options.Verbose, share, subject.Test
 	return pipeline.Request{Subject: subject, Config: config, Output: p.Options.Output, Saved: true, OrPlainly: true, Sometimes: true}
 }

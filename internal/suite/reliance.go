@@ -19,6 +19,8 @@ import (
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/internal/timeshare"
+	"github.com/racerepro/racerepro/internal/triage"
 )
 
 const leansOnOthers = "it fails alone, and passes among the other selected tests"
@@ -28,9 +30,11 @@ const leansOnOthers = "it fails alone, and passes among the other selected tests
 func (p *Package) excusingReliance(id string, patience time.Duration, s *standing) pipeline.Lead {
 	return func(ctx context.Context, session *pipeline.Session) (*pipeline.Outcome, error) {
 		o, err := pipeline.Explore(ctx, session)
-		if err != nil || len(p.ids) < 2 || !mayAlwaysFail(o) {
+		if err != nil || len(p.ids) < 2 || !p.mayAlwaysFail(session, o) {
 			return o, err
 		}
+		ctx, cancel := session.Config.Share.Urgently(ctx)
+		defer cancel()
 		if _, passes := p.firstPass(ctx, p.subject(id), patience); passes {
 			return o, nil
 		}
@@ -39,21 +43,30 @@ func (p *Package) excusingReliance(id string, patience time.Duration, s *standin
 			s.leans = p.passesAmongOthers(ctx, id, patience)
 			s.hopeless = s.leans == nowhere
 		}
-		o.Interrupted = ctx.Err() != nil
+		if s.hopeless && timeshare.IsOver(ctx) {
+			o.Notes = append(o.Notes, "the budget left no time to see whether it passes after other tests")
+			return o, nil
+		}
+		o.Interrupted = ctx.Err() != nil && !timeshare.IsOver(ctx)
 		if !s.hopeless || o.Interrupted {
-			o.Cases = nil
+			o.Cases, o.Subtests, o.Blocker, session.Known = nil, nil, "", nil
 		}
 		return o, nil
 	}
 }
 
 // mayAlwaysFail allows for a first run that passed, by using up a file which an earlier test had left.
-func mayAlwaysFail(o *pipeline.Outcome) bool {
-	if o.Interrupted || len(o.Cases) == 0 {
-		return false
+// A failure that was accepted earlier has been looked into.
+func (p *Package) mayAlwaysFail(session *pipeline.Session, o *pipeline.Outcome) bool {
+	cases := slices.Clone(o.Cases[:min(len(o.Cases), 1)])
+	if p.Pipeline.Target.Known.All {
+		for _, c := range session.Known {
+			cases = append(cases, c.Case)
+		}
 	}
-	c := o.Cases[0]
-	return c.Severity() == finding.Failure && (c.Evidence.NeverPasses || len(c.Schedule.Departures) == 0)
+	return !o.Interrupted && slices.ContainsFunc(cases, func(c *triage.Case) bool {
+		return c.Severity() == finding.Failure && (c.Evidence.NeverPasses || len(c.Schedule.Departures) == 0)
+	})
 }
 
 // before returns what go test runs before the test or example with this id.

@@ -45,6 +45,11 @@ func (s standing) fails() bool {
 	return s.row != nil && slices.ContainsFunc(s.row.Findings, func(f report.Finding) bool { return f.Severity == finding.Failure })
 }
 
+// failsAnew adds that the failure is not a known one.
+func (s standing) failsAnew() bool {
+	return s.row != nil && slices.ContainsFunc(s.row.OnlyNew(), func(f *report.Finding) bool { return f.Severity == finding.Failure })
+}
+
 func (s standing) failsPlainly() bool { return s.fails() && s.row.Plain }
 
 // controllable reports whether a controlled run can be expected to get through it.

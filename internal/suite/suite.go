@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -31,6 +32,13 @@ type Options struct {
 	DefaultSeed uint64
 	Output      pipeline.Output
 	Parallel    int
+	// Budget, if set, is the real time for all the packages, builds aside.
+	Budget time.Duration
+	// Known, if set, is the file of accepted findings for all packages. Accept takes every finding for one.
+	Known  string
+	Accept bool
+	// KnownAs, if set, is another suite whose accepted findings hold here.
+	KnownAs *Suite
 	// Thorough raises the default number of runs.
 	Thorough bool
 	// IgnoreFind makes a test that calls package sched count only for what sched.Explore and prop.Check find.
@@ -70,6 +78,8 @@ type Suite struct {
 	Packages  []build.Package
 	scratch   string
 	slots     runner.Slots
+	// known holds the files of accepted findings, by path.
+	known map[string]known.File
 }
 
 // Open finds the toolchain and the packages. Close must follow.
@@ -84,6 +94,9 @@ func Open(ctx context.Context, o Options) (*Suite, error) {
 			return nil, err
 		}
 	}
+	if err := s.loadKnown(); err != nil {
+		return nil, err
+	}
 	s.scratch, err = build.NewScratch()
 	return s, err
 }
@@ -97,12 +110,12 @@ func (s *Suite) Compile(ctx context.Context, p build.Package) (*target.Target, e
 	defer s.Status("build", "")
 	t, err := target.Build(ctx, s.Toolchain, s.Build, p, s.scratch)
 	if err == nil {
-		t.Args, t.Deadline = s.Args, s.Timeout
+		t.Args, t.Deadline, t.Known = s.Args, s.Timeout, s.KnownOf(p.ImportPath)
 	}
 	return t, err
 }
 
-// Occupy takes a slot of an idle suite for good, for a caller that runs tests itself. Explore takes its own.
+// Occupy waits for a slot. A caller that runs tests itself needs one, and Explore takes its own.
 func (s *Suite) Occupy() { s.slots <- struct{}{} }
 
 // ErrNoTests says that the flags select nothing.
@@ -116,17 +129,11 @@ func (s *Suite) Explore(ctx context.Context, emit func(Event)) error {
 	}
 	var work sync.WaitGroup
 	defer work.Wait()
-	work.Go(func() {
-		for i, p := range s.Packages {
-			if t := s.prepare(ctx, p, streams[i]); t != nil {
-				work.Go(func() {
-					defer s.slots.Release()
-					defer t.Remove()
-					s.explorePackage(ctx, t, streams[i])
-				})
-			}
-		}
-	})
+	if s.Budget > 0 {
+		work.Go(func() { s.exploreWithinBudget(ctx, streams) })
+	} else {
+		work.Go(func() { s.exploreInTurn(ctx, streams) })
+	}
 	matched := false
 	for _, stream := range streams {
 		for event := range stream.all {
@@ -140,13 +147,34 @@ func (s *Suite) Explore(ctx context.Context, emit func(Event)) error {
 	return nil
 }
 
-// prepare builds p and takes a slot for it. If it returns nil, it has ended the stream.
-func (s *Suite) prepare(ctx context.Context, p build.Package, out *stream) *target.Target {
+// exploreInTurn starts on each package as soon as it is built.
+func (s *Suite) exploreInTurn(ctx context.Context, streams []*stream) {
+	var work sync.WaitGroup
+	defer work.Wait()
+	for i, p := range s.Packages {
+		v := s.prepare(ctx, p, streams[i])
+		if v == nil {
+			continue
+		}
+		s.Occupy()
+		work.Go(func() {
+			defer s.slots.Release()
+			v.list(ctx, s)
+			for i := range v.Names() {
+				v.judge(ctx, i, nil)
+			}
+			v.end(ctx)
+		})
+	}
+}
+
+// prepare builds p. If it returns nil, it has ended the stream.
+func (s *Suite) prepare(ctx context.Context, p build.Package, out *stream) *visit {
 	end := Event{Package: &PackageEnd{ImportPath: p.ImportPath, HasTests: p.HasTests}}
 	if ctx.Err() == nil && (p.HasTests || p.Problem != "") {
 		var t *target.Target
-		if t, end.Err = s.Compile(ctx, p); end.Err == nil && s.slots.Acquire(ctx) == nil {
-			return t
+		if t, end.Err = s.Compile(ctx, p); end.Err == nil {
+			return &visit{target: t, out: out}
 		}
 	}
 	if ctx.Err() == nil {
@@ -154,39 +182,4 @@ func (s *Suite) prepare(ctx context.Context, p build.Package, out *stream) *targ
 	}
 	out.close()
 	return nil
-}
-
-func (s *Suite) explorePackage(ctx context.Context, t *target.Target, out *stream) {
-	defer out.close()
-	began := time.Now()
-	p, err := s.List(ctx, t)
-	send := func(row *report.Result, err error) {
-		if errors.Is(err, context.Canceled) {
-			err = nil
-		}
-		out.send(Event{Test: row, Err: err})
-	}
-	for _, name := range p.Names() {
-		if ctx.Err() != nil {
-			return
-		}
-		send(p.Test(ctx, name))
-	}
-	var whole WholeResult
-	if err == nil && ctx.Err() == nil {
-		var problem error
-		if whole, problem = p.Whole(ctx); whole.Row != nil || problem != nil {
-			send(whole.Row, problem)
-		}
-	}
-	if ctx.Err() == nil {
-		end := &PackageEnd{ImportPath: t.ImportPath, HasTests: true, Elapsed: time.Since(began)}
-		for _, note := range whole.Notes {
-			end.Notes = append(end.Notes, t.ImportPath+": "+note)
-		}
-		for _, reason := range t.Uninstrumented {
-			end.Notes = append(end.Notes, "-mem left out "+reason)
-		}
-		out.send(Event{Package: end, Err: err})
-	}
 }

@@ -42,6 +42,9 @@ func (w *whole) exploreTogether(ctx context.Context) error {
 		why := cmp.Or(first.Uncontrolled, first.Unfinished, model.Remark{Text: "one of them calls package sched"})
 		w.note("its tests were not explored together: %s", w.Pipeline.Target.Sources().Scrub(report.Remark(why)))
 		return nil
+	case !w.withoutKnown && slices.ContainsFunc(first.Findings, func(f finding.Finding) bool { return !f.Doubtful() && w.isKnownOfATest(&f) }):
+		w.withoutKnown = true
+		return w.exploreTogether(ctx)
 	case slices.ContainsFunc(first.Findings, neverEnds) && w.leaveOutOverlong(ctx, ids):
 		return w.exploreTogether(ctx)
 	case !first.Passed && w.missesATest(ctx, ids):
@@ -59,6 +62,9 @@ func (w *whole) exploreTogether(ctx context.Context) error {
 		}
 		config.Time = max(config.Time, 3*w.works) // a search's first run must fit
 	}
+	if ends, limited := ctx.Deadline(); limited && w.Options.Budget > 0 { // some is kept for working up a finding
+		config.Time = max(min(cmp.Or(config.Time, w.Options.Budget), time.Until(ends)/2), time.Millisecond)
+	}
 	if config.Strategy == model.Exhaustive && first.Parallel > 1 {
 		w.note("the schedules of its %d parallel tests together were sampled, not covered", first.Parallel)
 	}
@@ -69,7 +75,7 @@ func (w *whole) exploreTogether(ctx context.Context) error {
 func (w *whole) members() (ids []string) {
 	for _, id := range w.ids {
 		s := w.judged[id]
-		if s.controllable() && !s.fails() && !slices.Contains(w.overlong, id) && containsAll(append(ids, id), s.after) {
+		if s.controllable() && !s.failsAnew() && (!s.fails() || !w.withoutKnown) && !slices.Contains(w.overlong, id) && containsAll(append(ids, id), s.after) {
 			ids = append(ids, id)
 		}
 	}
@@ -184,14 +190,16 @@ func (w *whole) search(ctx context.Context, ids []string, config pipeline.Config
 	if config.Strategy == model.Exhaustive { // the tests' schedules multiply
 		config.Strategy = model.Auto
 	}
-	config.Ignore = w.isTestsOwn
+	config.Ignore, config.MinRuns = w.isTestsOwn, 0
 	request := pipeline.Request{Subject: w.sequence(nil, ids...), Config: config, Output: w.Options.Output, Saved: true}
 	result, err := w.Pipeline.Run(ctx, request)
+	w.searched = w.searched || result != nil && result.Outcome.Runs > 0
 	switch {
 	case result == nil:
 	case len(result.Row.Findings) > 0:
-		w.Row = &result.Row
-		w.Row.Notes = append(w.Row.Notes, "the run has "+listed(ids)+" in one process, as go test runs them")
+		result.Row.Thin = false // the tests have had their own searches
+		result.Row.Notes = append(result.Row.Notes, "the run has "+listed(ids)+" in one process, as go test runs them")
+		w.report(&result.Row)
 	case result.Outcome.Nested:
 		w.note("its tests were not explored together: one of them calls package sched")
 	case result.Row.Verdict == report.Inconclusive:
@@ -204,10 +212,21 @@ func (w *whole) search(ctx context.Context, ids []string, config pipeline.Config
 	return err
 }
 
-// isTestsOwn picks the warnings that are for a test's own row to give.
+// isKnownOfATest reports whether a test's own row has f among its known findings.
+func (w *whole) isKnownOfATest(f *finding.Finding) bool {
+	for id, s := range w.judged {
+		isSame := func(own report.Finding) bool { return own.Known && own.ID == w.Pipeline.ID(w.subject(id), f) }
+		if slices.ContainsFunc(s.row.Findings, isSame) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTestsOwn picks the findings that are for a test's own row to give.
 func (w *whole) isTestsOwn(f *finding.Finding) bool {
 	if !f.Doubtful() {
-		return false
+		return w.isKnownOfATest(f)
 	}
 	if f.Kind != finding.Assertion {
 		return true

@@ -9,12 +9,14 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // WholeResult is what a package shows beyond its tests' own rows.
@@ -33,6 +35,10 @@ type whole struct {
 	sleeps, works time.Duration
 	// overlong holds the tests that were left out for their length.
 	overlong []string
+	// withoutKnown leaves out those with known failures too.
+	withoutKnown bool
+	// searched says that the tests have had a run together in a search.
+	searched bool
 }
 
 // Whole judges the selected tests as go test runs them, once Test has judged each. The caller holds a
@@ -43,11 +49,15 @@ func (p *Package) Whole(ctx context.Context) (WholeResult, error) {
 	}
 	defer p.status("")
 	w := &whole{Package: p}
-	err := w.exploreTogether(ctx)
+	err := w.exploreTogetherInTime(ctx)
 	// That run has no schedules to share out.
-	if err == nil && ctx.Err() == nil && p.Options.Shard == 0 && !w.failed() {
+	ranPlainly := err == nil && ctx.Err() == nil && p.Options.Shard == 0 && !w.failed()
+	if ranPlainly {
 		p.status(target.Whole + ": plain run")
 		err = w.runAsGoTest(ctx)
+	}
+	if timeshare.IsOver(ctx) && !w.failed() && (err != nil || !ranPlainly) {
+		w.Notes, err = []string{"the budget ran out before its tests had run as go test runs them, so the exit status of go test is unknown"}, nil
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", target.Whole, err)
@@ -55,7 +65,33 @@ func (p *Package) Whole(ctx context.Context) (WholeResult, error) {
 	return w.WholeResult, err
 }
 
-func (w *whole) failed() bool { return standing{row: w.Row}.fails() }
+// exploreTogetherInTime leaves half of a budget for the run as go test makes it.
+func (w *whole) exploreTogetherInTime(ctx context.Context) error {
+	ends, budgeted := ctx.Deadline()
+	if !budgeted || w.Options.Budget == 0 {
+		return w.exploreTogether(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Until(ends)/2, timeshare.ErrOver)
+	defer cancel()
+	err := w.exploreTogether(ctx)
+	if timeshare.IsOver(ctx) && !w.searched && len(w.ids) > 1 {
+		w.Notes = []string{"its tests were not explored together: " + timeshare.ErrOver.Error()}
+	}
+	if timeshare.IsOver(ctx) && errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	}
+	return err
+}
+
+func (w *whole) failed() bool { return standing{row: w.Row}.failsAnew() }
+
+// report adds a row's findings to the package's.
+func (w *whole) report(row *report.Result) {
+	if w.Row != nil {
+		row = report.Join(row, w.Row)
+	}
+	w.Row = row
+}
 
 func (w *whole) note(format string, args ...any) {
 	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))

@@ -96,3 +96,18 @@ func selects(s Selection, test string) bool {
 	_, skipped := below(s.Skip, test)
 	return (whole || len(deeper) > 0) && (s.Skip == "" || !skipped)
 }
+
+// Selects reports whether the selection has any of the test or subtest with this full name.
+func (s Selection) Selects(name string) bool { return selects(s, name) }
+
+// NameOf undoes Exactly. It reports false for any other pattern.
+func NameOf(pattern string) (name string, exact bool) {
+	levels := strings.Split(pattern, "/")
+	for i, level := range levels {
+		levels[i] = escaped.ReplaceAllString(strings.TrimSuffix(strings.TrimPrefix(level, "^"), "$"), "$1")
+	}
+	name = strings.Join(levels, "/")
+	return name, Exactly(name) == pattern
+}
+
+var escaped = regexp.MustCompile(`\\(.)`)

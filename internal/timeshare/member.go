@@ -72,7 +72,7 @@ func (m *Member) Wait(need Need) bool {
 		m.need = need
 		m.group.waiting = append(m.group.waiting, m)
 	})
-	return m.begin()
+	return <-m.called
 }
 
 // Fork adds a member for each piece of work, and returns once they have all returned.
@@ -84,11 +84,14 @@ func (m *Member) Fork(work ...Work) {
 		m.children = len(work)
 		m.group.planLooks(m.group.join(work, m))
 	})
-	m.begin()
+	<-m.called
 }
 
 // leave lets a parent go on if this was its last child.
 func (m *Member) leave() {
+	if len(m.group.waiting) == 0 && m.parent == nil {
+		m.group.pool.endGroup()
+	}
 	parent := m.parent
 	if parent == nil {
 		return
@@ -100,20 +103,9 @@ func (m *Member) leave() {
 	}
 }
 
-func (m *Member) begin() bool {
-	granted := <-m.called
-	if slots := m.group.pool.slots; slots != nil {
-		_ = slots.Acquire(context.Background()) // only a context can make it fail
-	}
-	return granted
-}
-
 // yield ends the turn. It calls update under the pool's lock, before the next member is picked.
 func (m *Member) yield(update func()) {
 	p := m.group.pool
-	if p.slots != nil {
-		p.slots.Release()
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	update()

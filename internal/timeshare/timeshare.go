@@ -28,7 +28,7 @@ func IsOver(ctx context.Context) bool { return errors.Is(context.Cause(ctx), Err
 // Grace returns how long the work in hand may go on once a span of this length is over.
 func Grace(span time.Duration) time.Duration { return time.Second + span/5 }
 
-// Slots is what a member holds one of during its turns.
+// Slots is what a pool holds one of for each member that it can have at work.
 type Slots interface {
 	Acquire(context.Context) error
 	Release()
@@ -44,6 +44,8 @@ type Pool struct {
 	mu      sync.Mutex
 	groups  []*Group
 	running int
+	// live counts the groups that have members left.
+	live    int
 	members sync.WaitGroup
 }
 
@@ -64,13 +66,19 @@ type Work func(*Member)
 
 // Add makes a group with a member for each piece of work. None starts before Run.
 func (p *Pool) Add(work ...Work) {
+	if len(work) == 0 {
+		return
+	}
 	g := &Group{pool: p}
-	p.groups = append(p.groups, g)
+	p.groups, p.live = append(p.groups, g), p.live+1
 	g.join(work, nil)
 }
 
 // Run returns when every member has.
 func (p *Pool) Run() {
+	for i := 0; p.slots != nil && i < min(p.parallel, p.live); i++ {
+		_ = p.slots.Acquire(context.Background()) // only a context can make it fail
+	}
 	p.mu.Lock()
 	for _, g := range p.groups {
 		g.planLooks(g.waiting)
@@ -80,6 +88,14 @@ func (p *Pool) Run() {
 	p.members.Wait()
 }
 
+// endGroup gives back a slot that no group is left to use, so that searches can borrow it for workers.
+func (p *Pool) endGroup() {
+	if p.slots != nil && p.live <= p.parallel {
+		p.slots.Release()
+	}
+	p.live--
+}
+
 // join adds members that wait for their first looks.
 func (g *Group) join(work []Work, parent *Member) []*Member {
 	var joined []*Member
@@ -87,7 +103,7 @@ func (g *Group) join(work []Work, parent *Member) []*Member {
 		m := &Member{group: g, parent: parent, called: make(chan bool, 1)}
 		joined = append(joined, m)
 		g.pool.members.Go(func() {
-			m.begin()
+			<-m.called
 			w(m)
 			m.yield(m.leave)
 		})

@@ -32,7 +32,7 @@ func (c *comparison) judge(ctx context.Context, base *report.Base, after *report
 		}
 	case after.Verdict == report.Skip || after.Verdict == report.Inconclusive:
 		after.Verdict, after.Message = report.Inconclusive, was+"; now: "+after.Message
-	case !after.Exhaustive && !after.Plain && after.TotalRuns < leastMargin*base.Period():
+	case !after.Exhaustive && !after.Plain && !after.Sequential && after.TotalRuns < leastMargin*base.Period():
 		accept(after, report.Inconclusive, was)
 		after.Message += ", which is too few to tell: raise -time"
 	default:

@@ -61,6 +61,7 @@ func newTrees(ctx context.Context, r repository, commit, scratch string, now *su
 		return nil, err
 	}
 	ts := &trees{working: working, commit: commit, scratch: scratch, options: now.Options, made: map[version]*tree{}}
+	ts.options.KnownAs = now // a change that mends a known bug deletes its line
 	_, err = ts.get(ctx, first)
 	return ts, err
 }

@@ -62,7 +62,7 @@ func Run(ctx context.Context, o Options) (*Review, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Output.Cache, o.Thorough, o.IgnoreFind = true, true, true
+	o.Output.Cache, o.Output.OmitKnown, o.Thorough, o.IgnoreFind = true, true, true, true
 	v := &verifier{Options: o, review: Review{Revision: o.Base, Commit: commit, Seed: o.DefaultSeed}}
 	if v.now, err = open(ctx, o.Options); err != nil {
 		return nil, err
