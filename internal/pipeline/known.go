@@ -11,9 +11,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -32,7 +34,11 @@ func (p *Pipeline) acceptance(s recording.Subject) acceptance {
 
 // ID returns the id that a finding has in a subject's row.
 func (p *Pipeline) ID(s recording.Subject, f *finding.Finding) string {
-	return p.statements.ID(s.Package, s.Name(), f)
+	id := p.statements.ID(s.Package, s.Name(), f)
+	if len(s.Tests) == 1 && strings.HasSuffix(s.Tests[0], wire.External) { // an internal test has the same name
+		return known.Hash(id, wire.External)
+	}
+	return id
 }
 
 func (a acceptance) isEmpty() bool { return !a.file.All && len(a.file.Entries) == 0 }

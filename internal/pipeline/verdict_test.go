@@ -165,7 +165,7 @@ func TestPassSaysHowMuchItKnows(t *testing.T) {
 
 	row = run(t, fake(t, func(r *runnertest.Run) { r.Unlisted.Text = "random numbers" }), exhaustive)
 	require.False(t, row.Exhaustive)
-	require.Equal(t, "no failure found in 1 run; not enumerated: random numbers", row.Message)
+	require.Equal(t, "no failure found in 1 run, which is too few to say much; not enumerated: random numbers", row.Message)
 
 	row = run(t, fake(t, func(r *runnertest.Run) { r.Inexact.Text = "it waits for a pipe" }), request())
 	require.Equal(t, "no failure found in 300 runs; it waits for a pipe", row.Message)

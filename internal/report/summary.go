@@ -148,13 +148,14 @@ func (b *bug) line() string {
 	const longestMessage = 100
 	f := b.first
 	text := string(f.Kind)
+	message, _, _ := strings.Cut(f.Message, "\n")
 	if f.Source != "" {
-		text += fmt.Sprintf(" at %s:%d", filepath.Base(f.Source), f.Line)
+		place := fmt.Sprintf("%s:%d", filepath.Base(f.Source), f.Line)
+		text, message = text+" at "+place, strings.TrimPrefix(message, place+": ")
 	}
 	if f.Severity == finding.Warning && f.Stall > 0 {
 		text += fmt.Sprintf(", after a stall of %v", roughly(time.Duration(f.Stall*float64(time.Second))))
 	}
-	message, _, _ := strings.Cut(f.Message, "\n")
 	return text + ": " + clip(message, longestMessage)
 }
 
