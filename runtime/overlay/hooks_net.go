@@ -79,8 +79,7 @@ var clusterHooks = []hook{
 	{"net", "lookupStaticHost", "", "if rrSealed() { return rrClusterHost(host) }"},
 	{"net", "lookupStaticAddr", "", "if rrSealed() { return rrClusterNames(addr) }"},
 	{"net", "Resolver.lookupIPAddr", "lookupGroupCtx, lookupGroupCancel :=", "if rrSealed() { return r.rrLookUpAlone(ctx, network, host, trace) }"},
-	// A Transport's idle connections are served by goroutines of the host that dialed, and die with it.
-	{"net/http", "connectMethod.key", "return connectMethodKey{", "proxyStr += rrLife()"},
+	{"net/http", "Transport.tryPutIdleConn", "idles := t.idleConn[key]", "t.rrForgetOrphans()"},
 }
 
 // socketSteps are the functions of package net that are one step on an in-memory socket.

@@ -10,7 +10,6 @@ package sockets
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -68,6 +67,7 @@ func closeAll(h *tcpip.Host) {
 			continue
 		}
 		delete(system.files, fd)
+		f.orphaned = true
 		for len(f.pollers) > 0 {
 			f.pollers[0].evict()
 		}
@@ -154,18 +154,10 @@ func (f *file) checkOwner() {
 	rt.Show()
 }
 
-// Life tells apart the processes that the hosts stand for, in this run and in others. It is empty for a goroutine that is on none.
-func Life() string {
-	defer leave(enter())
-	if !inCluster() {
-		return ""
-	}
-	h := hosts.Engine.Of(rt.Current())
-	if h == nil {
-		return ""
-	}
-	return h.Name + " " + strconv.Itoa(h.Life) + " " + strconv.FormatUint(shared.Run, 10)
-}
+// Orphaned reports whether the socket's host has died. A nil p stands for a socket that is not in memory.
+//
+//go:norace
+func (p *Poller) Orphaned() bool { return p != nil && p.file.orphaned }
 
 // Resolve returns the address of the host with a name.
 func Resolve(name string) (ip tcpip.IP, found bool) {

@@ -43,6 +43,8 @@ type file struct {
 	// shown is how many unread bytes the program has seen to be there.
 	shown  int
 	outlet outlet
+	// orphaned says that it was closed by the death of its host.
+	orphaned bool
 }
 
 // InMemory reports whether a descriptor is one of this package's.

@@ -12,12 +12,10 @@ import (
 
 func rrSealed() bool { return syscall.RacereproSealed() }
 
-// RacereproLife is for package http.
-func RacereproLife() string {
-	if !rrSealed() {
-		return ""
-	}
-	return sockets.Life()
+// RacereproOrphaned reports whether c's host has died. It is for package http.
+func RacereproOrphaned(c Conn) bool {
+	tcp, ok := c.(*TCPConn)
+	return ok && tcp.ok() && tcp.fd.pfd.RacereproPoller().Orphaned()
 }
 
 func (r *Resolver) rrClusterOrder() hostLookupOrder {

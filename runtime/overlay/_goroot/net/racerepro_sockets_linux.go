@@ -64,7 +64,13 @@ func rrBeginOpen(control *rrControl) bool {
 // rrBegin is the point before a method of an in-memory socket. If it returns true, rrLeave must follow.
 func (fd *netFD) rrBegin() bool {
 	poller := fd.pfd.RacereproPoller()
-	return poller != nil && rrEnter(rrabi.OpNet, poller.Object())
+	if poller == nil || !rrEnter(rrabi.OpNet, poller.Object()) {
+		return false
+	}
+	if poller.Orphaned() {
+		fd.pfd.RacereproAbandon()
+	}
+	return true
 }
 
 // rrAloud gives a function of the program's its scheduling points back.

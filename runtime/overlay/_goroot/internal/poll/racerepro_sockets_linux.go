@@ -14,6 +14,9 @@ func init() { syscall.RacereproServe = sockets.Serve }
 // RacereproPoller returns nil unless fd is in memory.
 func (fd *FD) RacereproPoller() *sockets.Poller { return fd.pd.rrSocket }
 
+// RacereproAbandon makes every call on fd fail as after Close. Close itself would wait for calls in progress, which a dead host never ends.
+func (fd *FD) RacereproAbandon() { fd.fdmu.increfAndClose() }
+
 // rrWatch reports whether fd is in memory.
 func (pd *pollDesc) rrWatch(fd *FD) bool {
 	if sockets.InMemory(fd.Sysfd) {
