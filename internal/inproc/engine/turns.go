@@ -17,6 +17,8 @@ type turnKeeper struct {
 	contests int
 	// picks counts the times that the strategy was asked.
 	picks int
+	// afterStall says that time has stalled since the last step. The turn is then open, since the goroutine that had it has waited.
+	afterStall bool
 }
 
 // pendingTurn is what is known so far of a goroutine's wait for its next step.
@@ -37,6 +39,7 @@ func (k *turnKeeper) begin(g *goroutine, steps int) {
 // stalled comes after the stall's timers have fired. Those whom they woke have not waited through it.
 func (k *turnKeeper) stalled(run *run) {
 	k.contests++
+	k.afterStall = true
 	for _, g := range run.all {
 		switch {
 		case g.status != ready && g.status != queued:
@@ -59,9 +62,10 @@ func (p *pendingTurn) goesLate(step int) {
 func (k *turnKeeper) stepping(run *run, g, usual *goroutine, at model.Place) {
 	m := &run.moment
 	k.end(g, run.steps, run.steps)
-	if !m.Continues() || m.Current != &g.Task {
+	if k.afterStall || !m.Continues() || m.Current != &g.Task {
 		k.contests++
 	}
+	k.afterStall = false
 	if usual != nil && usual != g && !run.imposes() {
 		usual.notes.turn.goesLate(run.steps)
 		usual.notes.turn.Preempted = usual.notes.turn.Preempted || run.preempts(g)
