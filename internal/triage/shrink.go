@@ -125,10 +125,13 @@ func failure(run *runner.Run, f *finding.Finding) *shrink.Failure {
 // shrink replaces c's run by a simpler one, if it finds one that replays. It first makes its attempts in one
 // process, which is quick. If what earlier runs leave there misleads it, it gives each a process of its own.
 func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (replaced, cutShort bool, err error) {
-	const runsAfter = 3 // to trace, to repeat, and to try without the stall
+	const (
+		runsAfter     = 3 // to trace, to repeat, and to try without the stall
+		decidingShare = 4 // one part in so many of the time is left for the deciding pair
+	)
 	t.shrunk++
 	left := t.allowance(c)
-	limited, cancel := t.until(ctx, -runsAfter*slowest)
+	limited, cancel := t.until(ctx, -max(runsAfter*slowest, time.Until(t.Deadline)/decidingShare))
 	defer cancel()
 	limited, stop := context.WithTimeout(limited, max(left.time, time.Duration(left.leastRuns)*slowest))
 	defer stop()
