@@ -47,6 +47,8 @@ type Config struct {
 	Logs, SkipLogs bool
 	// Count reports every finding of every run. Otherwise a worker keeps repeats to itself.
 	Count bool
+	// Warm does without runs in fresh processes, which a caller that makes many small searches needs in only some.
+	Warm bool
 	// Unreduced makes an exhaustive search try every order of steps, as a reference for tests.
 	Unreduced bool
 	// Progress, if set, is told the number of runs made so far.

@@ -39,6 +39,9 @@ func bursts(number int) (latest, next int) {
 }
 
 func (f *fresh) needed() bool {
+	if f.config.Warm {
+		return false
+	}
 	limit := f.budget.time
 	if f.budget.shared() { // how much it will get in all is unknown
 		limit = f.budget.elapsed() + time.Until(f.config.Share.Turn().Ends)
