@@ -6,7 +6,6 @@ package disk
 // sector in old put back. The methods that take a descriptor accept any that is open on the file.
 
 import (
-	"bytes"
 	"maps"
 	"math"
 	"os"
@@ -185,21 +184,22 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 	l.sayLength(shown(name), was, length)
 	set.ok(w.truncate(length))
 
-	var open, lost, unsaved, restored []int64
+	var open, lost, unsaved, restored []span
 	for _, n := range slices.Sorted(maps.Keys(f.old)) {
 		size := min(SectorSize, length-n*SectorSize)
 		if size <= 0 {
 			break
 		}
 		now, err := w.read(n)
+		changed := changedIn(n, orZeros(f.old[n].bytes)[:size], now[:size])
 		switch {
-		case !set.ok(err) || bytes.Equal(now[:size], orZeros(f.old[n].bytes)[:size]):
+		case !set.ok(err) || changed.from == changed.to:
 		case length > was && (n+1)*SectorSize > was: // the truncation that took it is lost
-			restored = append(restored, n)
+			restored = append(restored, changed)
 		case f.old[n].fate == stranded:
-			unsaved = append(unsaved, n)
+			unsaved = append(unsaved, changed)
 		default:
-			open = append(open, n)
+			open = append(open, changed)
 		}
 	}
 	for i, chosen := range l.subset(l.bytes, len(open)) {
@@ -207,10 +207,11 @@ func (f *File) lose(root *os.Root, name string, l *losses) {
 			lost = append(lost, open[i])
 		}
 	}
-	l.saySectors(shown(name)+" before a sync that failed", unsaved, length)
-	l.saySectors(shown(name), lost, length)
-	for _, n := range slices.Concat(unsaved, lost, restored) {
-		set.ok(w.write(n, orZeros(f.old[n].bytes)[:min(SectorSize, length-n*SectorSize)]))
+	l.saySpans(shown(name)+" before a sync that failed", unsaved)
+	l.saySpans(shown(name), lost)
+	for _, s := range slices.Concat(unsaved, lost, restored) {
+		n := s.sector()
+		set.ok(w.write(n, orZeros(f.old[n].bytes)[:s.to-n*SectorSize]))
 	}
 	clear(f.old)
 	f.lengths = append(f.lengths[:0], length)

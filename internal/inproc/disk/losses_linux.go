@@ -161,19 +161,39 @@ func (l *losses) sayLength(name string, was, is int64) {
 	}
 }
 
-// saySectors describes those, in rising order, that are old again in a file of this length.
-func (l *losses) saySectors(name string, sectors []int64, length int64) {
-	if len(sectors) == 0 {
+// span is the part of one sector that lies between its first and its last changed byte, as offsets in the file.
+type span struct{ from, to int64 }
+
+func (s span) sector() int64 { return s.from / SectorSize }
+
+// changedIn compares two forms of the nth sector. It returns an empty span if they are equal.
+func changedIn(n int64, old, now []byte) span {
+	from, to := 0, len(now)
+	for from < to && old[from] == now[from] {
+		from++
+	}
+	for from < to && old[to-1] == now[to-1] {
+		to--
+	}
+	return span{n*SectorSize + int64(from), n*SectorSize + int64(to)}
+}
+
+// saySpans describes those, in rising order, that are old again.
+func (l *losses) saySpans(name string, spans []span) {
+	if len(spans) == 0 {
 		return
 	}
-	first, last := sectors[0], sectors[len(sectors)-1]
-	size := int64(len(sectors))*SectorSize - max(0, (last+1)*SectorSize-length)
-	offset := strconv.FormatInt(first*SectorSize, 10)
-	if last-first+1 == int64(len(sectors)) {
-		l.say(Bytes(size), "written at offset", offset, "of", name)
-	} else {
-		l.say(Bytes(size), "written here and there from offset", offset, "of", name)
+	first, last := spans[0], spans[len(spans)-1]
+	offset := strconv.FormatInt(first.from, 10)
+	if last.sector()-first.sector()+1 == int64(len(spans)) {
+		l.say(Bytes(last.to-first.from), "written at offset", offset, "of", name)
+		return
 	}
+	size := int64(0)
+	for _, s := range spans {
+		size += s.to - s.from
+	}
+	l.say(Bytes(size), "written here and there from offset", offset, "of", name)
 }
 
 func (l *losses) String() string {

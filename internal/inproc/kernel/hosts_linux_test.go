@@ -330,3 +330,9 @@ func TestALossThatRepeatsIsSaidOnce(t *testing.T) {
 	}
 	assert.Equal(t, "the creation of tmp (3 times), the rename of tmp to conf (3 times), the last byte of log", m.cut(most))
 }
+
+func TestALossNamesTheBytesThatChangeAndNotTheirSector(t *testing.T) {
+	m := testMachine(t)
+	m.call(unix.SYS_PWRITE64, m.save("f", repeated("a", 2000)), []byte(repeated("b", 30)), 30, 500)
+	assert.Equal(t, "30 bytes written at offset 500 of f", m.cut(most))
+}
