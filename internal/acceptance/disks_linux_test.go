@@ -1,0 +1,5 @@
+package acceptance
+
+import "testing"
+
+func TestVerdictsOnDisks(t *testing.T) { requireAnswers(t, "disks") }
