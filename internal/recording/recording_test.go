@@ -108,14 +108,14 @@ func TestNoFieldCanPassForAFlagOrAPath(t *testing.T) {
 var tokens = rapid.Custom(func(t *rapid.T) Token {
 	small := rapid.IntRange(0, 1<<20)
 	points := rapid.Custom(func(t *rapid.T) model.ChangePoint {
-		return model.ChangePoint{Site: rapid.Uint32().Draw(t, "site"), Nth: small.Draw(t, "nth"), All: rapid.Bool().Draw(t, "all"), For: small.Draw(t, "for")}
+		return model.ChangePoint{Site: rapid.Uint32().Draw(t, "site"), Nth: small.Draw(t, "nth"), All: rapid.Bool().Draw(t, "all"), For: small.Draw(t, "for"), Until: rapid.Uint32().Draw(t, "until")}
 	})
 	token := Token{
 		Epoch: rapid.Int64Range(0, 1<<52).Draw(t, "epoch") * microsecond, Finding: uint32(small.Draw(t, "finding")),
 		Severity: rapid.SampledFrom(severities).Draw(t, "severity"),
 		Call:     Call{Subtest: rapid.String().Draw(t, "subtest"), N: small.Draw(t, "call")},
 		Schedule: model.Schedule{
-			Strategy: rapid.SampledFrom([]string{model.Default, model.Random, model.PCT, model.Sites, model.Script}).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
+			Strategy: rapid.SampledFrom([]string{model.Default, model.Random, model.PCT, model.Sites, model.Aim, model.Script}).Draw(t, "strategy"), Seed: rapid.Uint64Max(1<<40).Draw(t, "seed"),
 			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"),
 			Coarse: rapid.Bool().Draw(t, "coarse"), Cutoff: model.Cutoff{Steps: small.Draw(t, "cutoff"), StepTime: int64(small.Draw(t, "step time"))},
 			Premises: model.Premises{
@@ -127,6 +127,11 @@ var tokens = rapid.Custom(func(t *rapid.T) Token {
 	}
 	token.Schedule.SetParameter(rapid.IntRange(0, 30).Draw(t, "parameter"))
 	token.Schedule.Points = append(token.Schedule.Points, rapid.SliceOfN(points, 0, 3).Draw(t, "points")...)
+	token.Schedule.Leaders = append(token.Schedule.Leaders, rapid.SliceOfN(rapid.Uint32(), 0, 3).Draw(t, "leaders")...)
+	for range rapid.IntRange(0, 2).Draw(t, "branches") {
+		branch := model.Branch{Tick: small.Draw(t, "tick"), Seed: rapid.Uint32().Draw(t, "dice"), Holds: rapid.Bool().Draw(t, "holds")}
+		token.Schedule.Branches = append(token.Schedule.Branches, branch)
+	}
 	return token
 })
 

@@ -88,6 +88,19 @@ func (t Token) String() string {
 		if p.For > 0 {
 			fields = append(fields, "w"+strconv.FormatUint(uint64(p.For), 36))
 		}
+		if p.Until != 0 {
+			fields = append(fields, "u"+strconv.FormatUint(uint64(p.Until), 36))
+		}
+	}
+	for _, spawn := range s.Leaders {
+		fields = append(fields, "q"+strconv.FormatUint(uint64(spawn), 36))
+	}
+	for _, b := range s.Branches {
+		letter := "b"
+		if b.Holds {
+			letter = "y"
+		}
+		fields = append(fields, letter+strconv.FormatUint(uint64(b.Tick)<<32|uint64(b.Seed), 36))
 	}
 	if s.Coarse {
 		fields = append(fields, "o1")
@@ -195,6 +208,12 @@ func (t *Token) set(field string) error {
 		s.Coarse = true
 	case letter == 'w' && len(s.Points) > 0:
 		s.Points[len(s.Points)-1].For = int(n)
+	case letter == 'u' && len(s.Points) > 0:
+		s.Points[len(s.Points)-1].Until = uint32(n)
+	case letter == 'q':
+		s.Leaders = append(s.Leaders, uint32(n))
+	case letter == 'b' || letter == 'y':
+		s.Branches = append(s.Branches, model.Branch{Tick: int(n >> 32), Seed: uint32(n), Holds: letter == 'y'})
 	case letter == 'f':
 		t.Finding = uint32(n)
 	case letter == 'g' && n < uint64(len(severities)):

@@ -135,6 +135,7 @@ func collecting() {
 			g.Sync = nil
 		}
 	}
+	r.scout.objects.forget()
 	rt.AgePools()
 	r.clock.ForgetFired()
 }

@@ -64,7 +64,11 @@ func (f *faults) conclude(o *wire.Outcome) {
 // offer reports whether the injector takes a chance, and with which kind.
 func (r *run) offer(kinds strategy.Kinds, site uint32, weight int) (kind hosts.Fault, strikes bool) {
 	r.faults.prepare()
-	return injector.Offer(strategy.Chance{Kinds: kinds, Site: site, Weight: weight, Now: shared.Now - r.clock.Start()})
+	kind, strikes = injector.Offer(strategy.Chance{Kinds: kinds, Site: site, Weight: weight, Now: shared.Now - r.clock.Start()})
+	if strikes {
+		r.scout.milestone(uint64(site)<<8|uint64(kind), false)
+	}
+	return kind, strikes
 }
 
 // placeOf counts g's arrival at a chance, in a recorded run.

@@ -121,6 +121,7 @@ func (j *judge) lockOrder(cycle []*nesting) {
 		return
 	}
 	j.cycles = append(j.cycles, identity)
+	j.run.scout.cycle(identity, cycle)
 	f := finding.Finding{Kind: finding.LockOrder, Message: "locks are taken in an order that can deadlock", Step: j.run.steps}
 	for i, n := range cycle {
 		party := n.party

@@ -32,6 +32,7 @@ type objectUse struct {
 const mostSites, mostObjects = 2048, 1 << 14
 
 func newProfiler(run *run) *profiler {
+	run.notesGaps = true
 	return &profiler{run: run, index: map[uint32]int{}, objects: map[uintptr]*objectUse{}}
 }
 
@@ -67,15 +68,25 @@ func (p *profiler) count(g *goroutine, use *objectUse) {
 	if !known {
 		i = len(profile.Sites)
 		p.index[g.Site] = i
-		profile.Sites = append(profile.Sites, model.SiteCount{
-			Site: g.Site, Group: use.group, Origin: g.site.Innermost, ForUser: g.site.Near.Origin == model.User, Minor: g.minor,
-		})
+		first := describeSite(g.site, g.Spawn)
+		first.Group, first.Minor, first.Opens = use.group, g.minor, true
+		profile.Sites = append(profile.Sites, first)
 	}
 	site := &profile.Sites[i]
 	site.Count++
+	site.Opens = site.Opens && g.Steps == 1
+	site.Gap = site.Gap || g.Gap
 	site.Shared = site.Shared || use.shared || g.Op == abi.OpSelect || g.Op == abi.OpCondWait
 	if !site.Shared && !slices.Contains(use.sites, i) {
 		use.sites = append(use.sites, i)
+	}
+}
+
+// describeSite says what follows from a site itself, and from the go statement of a goroutine there.
+func describeSite(s *site, spawn uint32) model.SiteCount {
+	return model.SiteCount{
+		Site: s.Fine, Spawn: spawn, Origin: s.Innermost, ForUser: s.Near.Origin == model.User,
+		Joins: s.Op == abi.OpGroupAdd || s.Op == abi.OpGroupDone || s.Op == abi.OpGroupWait,
 	}
 }
 

@@ -34,7 +34,7 @@ func (r *run) newGoroutine(l lineage, spawn *site) *goroutine {
 	g.Channels, g.holds = channels, holds
 	g.lineage = l
 	g.site = nowhere
-	g.spawn = spawn
+	g.spawn, g.Spawn = spawn, spawnOf(spawn)
 	r.enrol(g, slot)
 	statement := spawn.Statement
 	if !l.resident && statement != nil {

@@ -25,6 +25,7 @@ type run struct {
 	// lagging holds the timers that lag while a select waits for them.
 	lagging []*timer
 	pollers pollers
+	scout   scout
 	outcome wire.Outcome
 	// spoiled says that a run stopped a resident half way, so that later ones cannot be trusted.
 	spoiled bool
@@ -113,6 +114,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	_, r.listing = chosen.(*strategy.Guide)
 	shared.WatchesSyscalls = false
 	r.audience = audienceFor(r, detail)
+	r.scout.begin(r, s, detail)
 	r.moment.Slot = -1
 	r.lastSite = nowhere
 	r.nextCheck = livelock.Interval
@@ -183,6 +185,7 @@ func (r *run) end() {
 	r.locks.end()
 	r.clock.End(ofResident)
 	r.pollers.end()
+	r.scout.objects.forget()
 	clear(r.lagging)
 	r.lagging = r.lagging[:0]
 	keyAges.end()

@@ -17,6 +17,7 @@ func (r *run) sometimes(name string, happened bool) {
 			return
 		}
 		r.goalsMet = append(r.goalsMet, goal)
+		r.scout.milestone(goal, true)
 		identity = goal + model.Hash("met")
 	}
 	if r.wanted(identity) {

@@ -190,6 +190,7 @@ func (r *run) beginStep(g *goroutine) {
 	if r.observed {
 		r.observer.stepping(g)
 	}
+	r.scout.stepping(g)
 	if g != r.last {
 		r.last = g
 		r.moment.Slot = g.Slot

@@ -9,6 +9,7 @@ const (
 	PCT     = "pct"
 	POS     = "pos"
 	Sites   = "sites"
+	Aim     = "aim"
 	Revisit = "revisit"
 	Script  = "script" // Default, but for Departures
 	Plan    = "plan"   // Segments, and the choices among Departures
@@ -37,13 +38,18 @@ type Schedule struct {
 	Steps int
 	// Changes is how many change points PCT draws.
 	Changes int
-	// Order is how Sites ranks the goroutines before any change point.
+	// Order is how Sites and Aim rank the goroutines before any change point.
 	Order Order
-	// Stickiness says how seldom Random and Revisit switch. Each unit halves the odds.
+	// Stickiness says how seldom Random and Revisit switch. Each unit halves the odds. Aim reads it
+	// likewise at gaps, and passes them by if it is 0.
 	Stickiness int
 	// Coarse forgoes preemptions before minor operations, such as unlocking.
-	Coarse     bool
-	Points     []ChangePoint
+	Coarse bool
+	Points []ChangePoint
+	// Leaders are the go statements whose goroutines Aim ranks above the others, as in SiteCount.Spawn.
+	Leaders []uint32
+	// Branches are in the order of their ticks.
+	Branches   []Branch
 	Departures []Departure
 	Segments   []Segment
 	Waits      []Wait
@@ -76,6 +82,7 @@ const (
 	RandomOrder Order = iota
 	YoungestFirst
 	OldestFirst
+	orderCount
 )
 
 // Parameter returns the one number that tunes s's strategy. A seed token has a single letter for it.
@@ -85,6 +92,8 @@ func (s *Schedule) Parameter() int {
 		return s.Changes
 	case Sites:
 		return int(s.Order)
+	case Aim:
+		return int(s.Order) + int(orderCount)*s.Stickiness
 	}
 	return s.Stickiness
 }
@@ -96,6 +105,8 @@ func (s *Schedule) SetParameter(n int) {
 		s.Changes = n
 	case Sites:
 		s.Order = Order(n)
+	case Aim:
+		s.Order, s.Stickiness = Order(n)%orderCount, n/int(orderCount)
 	default:
 		s.Stickiness = n
 	}
@@ -109,6 +120,8 @@ type ChangePoint struct {
 	All bool
 	// For, if set, lets the goroutine go ahead of all others after that many contested steps.
 	For int
+	// Until, if set, is the only site at which steps count towards For.
+	Until uint32
 }
 
 // Place identifies a step or a choice in a way that survives unrelated edits.
@@ -160,6 +173,12 @@ type SiteCount struct {
 	ForUser bool
 	// Shared says that several goroutines use its object.
 	Shared, Minor bool
+	// Spawn identifies the go statement of the first goroutine to reach it, or is 0 for a test's own.
+	Spawn uint32
+	// Gap says that its operation probably relies on the one before, and Joins that it is a WaitGroup's.
+	Gap, Joins bool
+	// Opens says that it has only been a goroutine's first operation.
+	Opens bool
 }
 
 // OffersChoice reports whether another schedule could differ from those seen.
@@ -190,6 +209,8 @@ func (p *Profile) Merge(other Profile) {
 		}
 		p.Sites[i].Count = max(p.Sites[i].Count, s.Count)
 		p.Sites[i].Shared = p.Sites[i].Shared || s.Shared
+		p.Sites[i].Gap = p.Sites[i].Gap || s.Gap
+		p.Sites[i].Opens = p.Sites[i].Opens && s.Opens
 	}
 }
 
@@ -199,4 +220,5 @@ type Search struct {
 	Seed     uint64
 	Stall    int64
 	Profile  Profile
+	Guidance Guidance
 }

@@ -28,6 +28,14 @@ func profiles() []model.Profile {
 	return all
 }
 
+// firstPoints prints change points with the fields that they had in the first release.
+func firstPoints(points []model.ChangePoint) (text []string) {
+	for _, p := range points {
+		text = append(text, fmt.Sprintf("{%d %d %t %d}", p.Site, p.Nth, p.All, p.For))
+	}
+	return text
+}
+
 // A -seed stands for the same runs as in the first release, which gave these hashes.
 func TestDeriveKeepsItsSchedules(t *testing.T) {
 	for name, want := range map[string]uint64{
@@ -46,7 +54,7 @@ func TestDeriveKeepsItsSchedules(t *testing.T) {
 				search := model.Search{Strategy: name, Seed: seed, Stall: 1e8, Profile: profile}
 				for run := range 250 {
 					Derive(&s, &search, run)
-					_, _ = fmt.Fprintln(sum, s.Strategy, s.Seed, s.Stall, s.Patience, s.Steps, s.Parameter(), s.Coarse, s.Points)
+					_, _ = fmt.Fprintln(sum, s.Strategy, s.Seed, s.Stall, s.Patience, s.Steps, s.Parameter(), s.Coarse, firstPoints(s.Points))
 				}
 			}
 		}

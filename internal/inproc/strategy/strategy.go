@@ -16,6 +16,8 @@ type Task struct {
 	Gate *int32
 	// Site identifies the code of its next operation, by the innermost few calls.
 	Site uint32
+	// Spawn identifies its go statement likewise. It is 0 for the goroutine of a test or a subtest.
+	Spawn uint32
 	// Spinning says that it keeps repeating operations that change nothing.
 	Spinning bool
 	// Gap says that its next operation probably relies on what its last one saw or started. See needsGaps.

@@ -113,9 +113,11 @@ type Reply struct {
 	// Outcome describes the last run made.
 	Outcome Outcome
 	// News holds the runs of a series that showed something that the ones before had not.
-	News  []News
-	Runs  int
-	Steps int64
+	News []News
+	// Lessons likewise holds those that showed a new order, milestone or cycle.
+	Lessons []Lesson
+	Runs    int
+	Steps   int64
 	// Spent asks for a new process: this one is too full of what earlier runs left behind.
 	Spent bool
 }
@@ -126,6 +128,12 @@ type News struct {
 	Runs  int
 	Steps int64
 	Facts
+}
+
+// Lesson is what one run taught. Runs is as in News.
+type Lesson struct {
+	Runs int
+	model.Lesson
 }
 
 // Facts is what a search needs to know of a run.
@@ -179,5 +187,6 @@ type Outcome struct {
 	Variables []model.Variable
 
 	Profile model.Profile
+	Lesson  model.Lesson
 	Log     model.GuideLog
 }
