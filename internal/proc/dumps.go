@@ -4,11 +4,13 @@ package proc
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 var (
@@ -62,17 +64,27 @@ func runningStack(output string, c model.Classifier) model.Stack {
 	return best
 }
 
-// describeRaces completes race findings from the first report in the worker's output.
-func (w *Worker) describeRaces(findings []finding.Finding) {
-	for i := range findings {
-		if findings[i].Kind == finding.Race {
-			describeRace(&findings[i], w.output, w.program.classifier())
+// describeRaces completes a run's race from the first report in the worker's output. The races of the
+// other reports follow it.
+func (w *Worker) describeRaces(facts *wire.Facts) {
+	first := slices.IndexFunc(facts.Findings, func(f finding.Finding) bool { return f.Kind == finding.Race })
+	if first < 0 {
+		return
+	}
+	blank := facts.Findings[first]
+	for i, report := range strings.Split(w.output, "WARNING: DATA RACE\n")[1:] {
+		race := blank
+		describeRace(&race, report, w.program.classifier())
+		if i == 0 {
+			facts.Findings[first] = race
+		} else if !slices.ContainsFunc(facts.Findings, func(f finding.Finding) bool { return f.Same(&race) }) {
+			race.Follows, race.Step = true, 0 // only the first is known to a step
+			facts.Findings = append(facts.Findings, race)
 		}
 	}
 }
 
-func describeRace(f *finding.Finding, output string, c model.Classifier) {
-	_, report, _ := strings.Cut(output, "WARNING: DATA RACE\n")
+func describeRace(f *finding.Finding, report string, c model.Classifier) {
 	report, _, _ = strings.Cut(report, "==================")
 	byName := map[string]int{}
 	for _, lines := range paragraphs(report) {

@@ -118,9 +118,9 @@ func (w *Worker) Do(ctx context.Context, job *wire.Job) (reply *wire.Reply, outp
 	if err != nil {
 		return nil, "", err
 	}
-	w.describeRaces(reply.Outcome.Findings)
-	for _, news := range reply.News {
-		w.describeRaces(news.Findings)
+	w.describeRaces(&reply.Outcome.Facts)
+	for i := range reply.News {
+		w.describeRaces(&reply.News[i].Facts)
 	}
 	return reply, w.output, nil
 }

@@ -154,7 +154,11 @@ func (b *bug) line() string {
 		text, message = text+" at "+place, strings.TrimPrefix(message, place+": ")
 	}
 	if f.Severity == finding.Warning && f.Stall > 0 {
-		text += fmt.Sprintf(", after a stall of %v", roughly(time.Duration(f.Stall*float64(time.Second))))
+		relation := "needs"
+		if f.Reason != "" { // it may not have been tried without
+			relation = "after"
+		}
+		text += fmt.Sprintf(", %s a stall of %v", relation, roughly(time.Duration(f.Stall*float64(time.Second))))
 	}
 	return text + ": " + clip(message, longestMessage)
 }

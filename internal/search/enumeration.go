@@ -98,8 +98,8 @@ func (e *enumeration) mayGoOn() bool {
 	return !e.config.Share.Turn().Over() || e.await(timeshare.Usual, 0)
 }
 
-func (e *enumeration) runOut() {
-	e.done, e.result.OutOfBudget, e.result.Uncovered = true, true, "the budget ran out before every schedule was covered"
+func (s *search) runOut() {
+	s.done, s.result.OutOfBudget, s.result.Uncovered = true, true, "the budget ran out before every schedule was covered"
 }
 
 // compareEnding withdraws the claim if runs differ in their warnings. A janitor that every run leaves does not.

@@ -41,6 +41,11 @@ func (s *search) outlast(seen *Sighting) error {
 		s.done = len(s.unfinished.postponed) == mostUnfinished
 		return nil
 	}
+	// A run that lists its choices may take far longer than the first, so this one need not be endless.
+	if b := &s.budget; s.config.Strategy == model.Exhaustive && !b.defaulted && b.time > 0 && b.time-b.elapsed() < b.runLimit() {
+		s.runOut()
+		return nil
+	}
 	if !s.await(timeshare.Usual, s.budget.longestRun()) {
 		s.leaveInDoubt(seen.Unfinished)
 		s.result.Starved, s.done = true, true

@@ -74,15 +74,19 @@ func (m *Member) plan(now time.Time) bool {
 		m.turn = Turn{Ends: g.pool.ends, Latest: g.pool.ends}
 		return true
 	}
-	length := scale(left, m.weight()/g.rivalry(func(other *Member) float64 {
+	all := g.rivalry((*Member).weight)
+	// The others have had their share of this round.
+	due := g.rivalry(func(other *Member) float64 {
 		if other.round > m.round && m.need.Priority != Urgent {
-			return 0 // it has had its share of this round
+			return 0
 		}
 		return other.weight()
-	}))
-	if length > longTurn {
-		length /= 2
+	})
+	shares := due
+	if scale(left, 1/all) > longTurn { // everybody keeps one more share for the next round
+		shares += all
 	}
+	length := scale(left, m.weight()/shares)
 	length = max(length, m.need.Least, time.Millisecond)
 	m.turn = Turn{Ends: now.Add(length), Latest: now.Add(min(max(2*length, scale(left, urgentShare)), left))}
 	return true
