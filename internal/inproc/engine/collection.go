@@ -193,7 +193,7 @@ func (r *run) collectForLeftovers() bool {
 		return false
 	}
 	j.jumpedSinceReturn = true // under go test, the process might have exited first
-	j.returnedAt = returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
+	j.returnedAt = r.soFar()
 	return true
 }
 

@@ -53,7 +53,7 @@ func Boot(setup *wire.Setup) {
 	e.Meets, e.Delay, e.UsesEnv = meets, delay, usesEnv
 	hookProcess()
 	hookHosts()
-	e.Works = works
+	e.Works = chargeInStep
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)

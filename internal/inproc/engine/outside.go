@@ -38,8 +38,17 @@ func (o *outside) countOf(g *goroutine) *int {
 // conclude withdraws the promise of a replay from a run that something outside may have acted on unseen.
 func (o *outside) conclude(outcome *wire.Outcome) {
 	o.lookForThreads()
-	if shared.Outside != bootOutside && revised() && outcome.Inexact.Text == "" {
-		outcome.Inexact.Text = "it involves " + shared.Outside + ", whose timing racerepro does not control"
+	var what string
+	switch {
+	case shared.Outside != bootOutside && revised():
+		what = shared.Outside
+	case abi.Children > 0 || bootChildren && outcome.Syscalls:
+		what = "a child process"
+	default:
+		return
+	}
+	if outcome.Inexact.Text == "" {
+		outcome.Inexact.Text = "it involves " + what + ", whose timing racerepro does not control"
 	}
 }
 

@@ -5,7 +5,6 @@ package engine
 import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/offspring"
-	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // process is a run's share of the collector and of signals. Most runs never need one.
@@ -50,14 +49,6 @@ func (r *run) attend() {
 	r.considerCollecting()
 	r.staff(&p.signals.kernel)
 	r.staff(&p.signals.runtime)
-}
-
-// concludeChildren withdraws the promise of a replay from a run that may have dealt with another process.
-func concludeChildren(o *wire.Outcome) {
-	involved := abi.Children > 0 || bootChildren && o.Syscalls
-	if involved && o.Inexact.Text == "" {
-		o.Inexact.Text = "it involves a child process, whose timing racerepro does not control"
-	}
 }
 
 // bootChildren says that init or TestMain has started a process which was still there when serving began.

@@ -280,7 +280,6 @@ func (r *run) conclude() {
 	o.ReadClock = shared.ClockReads > 0
 	r.survey.conclude(r)
 	r.outside.conclude(o)
-	concludeChildren(o)
 	environment.conclude(o, r.recorded)
 	o.KeepsState = o.KeepsState || slices.ContainsFunc(r.residents, func(g *goroutine) bool { return g.Steps > 0 })
 	r.tellFault()

@@ -33,6 +33,10 @@ type returnPoint struct {
 	time         int64
 }
 
+func (r *run) soFar() returnPoint {
+	return returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
+}
+
 // settledBySteps reports whether goroutines that are still running have had their chance.
 func (p returnPoint) settledBySteps(steps int) bool {
 	allowed := min(max(p.steps, fewestSettleSteps), mostSettleSteps)
@@ -80,7 +84,7 @@ func (r *run) settle(next *timer) {
 		return
 	}
 	j.lingers = true
-	j.settledAt = returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
+	j.settledAt = r.soFar()
 	for _, g := range r.all {
 		g.leftover = g.status != ended
 		g.watched.stepsAtSettling = g.Steps

@@ -191,8 +191,7 @@ func (r *run) charge(g *goroutine, took int64) *abi.G {
 		return &g.G
 	}
 	if r.fairness.affords(took, r.readyCount == 1) {
-		shared.Now += took
-		r.locks.timePassed(shared.Now)
+		r.spend(took)
 		return &g.G
 	}
 	r.unlist("the order of steps while a goroutine does milliseconds of work in the kernel", g.site)
@@ -201,10 +200,15 @@ func (r *run) charge(g *goroutine, took int64) *abi.G {
 	return point(&g.G)
 }
 
-// works is charge for a call that is in the middle of a step, and so cannot sleep. It is free if it would hold another up.
-func works(took int64) {
+// chargeInStep is charge for a call that is in the middle of a step, and so cannot sleep. It is free if it would hold another up.
+func chargeInStep(took int64) {
 	if r.readyCount == 1 && shared.Woken == nil {
-		shared.Now += took
-		r.locks.timePassed(shared.Now)
+		r.spend(took)
 	}
+}
+
+// spend lets time pass as work is done, which is no stall.
+func (r *run) spend(took int64) {
+	shared.Now += took
+	r.locks.timePassed(shared.Now)
 }

@@ -118,7 +118,7 @@ func TestReturned(skipped bool) {
 		return
 	}
 	r.judge.returned = true
-	r.judge.returnedAt = returnPoint{steps: r.steps, jumps: r.clock.Jumps(), time: shared.Now}
+	r.judge.returnedAt = r.soFar()
 	r.outcome.Skipped = skipped
 	r.outcome.Lasted = shared.Now - r.clock.Start()
 	r.clock.ForbidStalls()
