@@ -157,7 +157,7 @@ var libraryHooks = []hook{
 	{"testing", "common.Fail", "", "c.rrFail()"},
 	{"testing", "common.log", "n.flushPartial()", "rrengine.TestLogged(s)"},
 	{"testing", "common.log", "", "c.rrLogging()"},
-	{"testing", "common.Cleanup", "", "c.rrUsesCleanups()"},
+	{"testing", "common.Cleanup", "", "c.rrUsesCleanups(); f = rrengine.HostsCleanup(f)"},
 	{"testing", "common.runCleanup", "var cleanup func()", "c.rrUsesCleanups()"},
 	{"testing", "common.checkRaces", "", "if rrControlled() { return 0 }"},
 	{"testing", "highPrecisionTimeNow", "", hush},

@@ -226,3 +226,26 @@ func TestAHostDiesInsideItsOwnLock(t *testing.T) {
 		assert.EqualValues(t, 1, inside.Load())
 	})
 }
+
+func TestADeadHostsCleanupsAreDropped(t *testing.T) {
+	holds(t, func(t *testing.T, c *sim.Cluster) {
+		var starts int
+		var cleaned []int
+		var folders []string
+		t.Cleanup(func() {
+			assert.Equal(t, []int{2}, cleaned)
+			assert.NoDirExists(t, folders[0])
+		})
+		started := make(chan bool)
+		h := c.Host("a", func(*sim.Host) {
+			starts++
+			life := starts
+			folders = append(folders, t.TempDir())
+			t.Cleanup(func() { cleaned = append(cleaned, life) })
+			started <- true
+		})
+		<-started
+		h.Restart()
+		<-started
+	})
+}

@@ -140,7 +140,8 @@ func (r *run) kill(h *host, how hosts.Event) {
 
 func (r *run) killAll() {
 	for _, h := range r.cluster.all {
-		if h.State == hosts.Up {
+		// One that is off must be heard to have died too, or the test's connections to it would be leaks.
+		if h.State == hosts.Up || h.State == hosts.Off {
 			r.kill(h, hosts.Killed)
 		}
 	}

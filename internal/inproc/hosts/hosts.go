@@ -117,7 +117,7 @@ const (
 	PoweredOff              // likewise; it may follow Killed
 	Relinked                // Reaches has changed for some hosts; it comes with no host
 	Calmed                  // a Chaos has been ended, so what its faults hold back is to be let go; it comes with no host
-	Ended                   // the run is over, and every host that was Up has been Killed; it comes with no host
+	Ended                   // the run is over, and every host has been Killed; it comes with no host
 )
 
 var listeners []func(Event, *Host)
