@@ -26,8 +26,8 @@ type chaos struct {
 	outages []*outage
 	// offered is the step after which there was last a chance, and mattered the last that wrote, synced or sent.
 	offered, mattered int
-	// struck is an outage that has been picked, for the driver to begin.
-	struck *outage
+	// struck holds the outages that have been picked, for the driver to begin.
+	struck []*outage
 }
 
 type threat struct {
@@ -65,34 +65,61 @@ func (r *run) afterStep(g *goroutine) {
 		return
 	}
 	c.offered = r.steps
-	weight := strategy.Light
-	if c.mattered == r.steps {
-		weight = strategy.Heavy
-	} else if g.site.Innermost >= model.Dependency && g.host != nil {
-		weight = strategy.Medium
-	}
-	kind, strikes := r.offer(c.outageKinds, g.site.Fine+g.lifeKey(), weight)
-	if strikes || len(r.faults.given) > 0 {
-		r.pickOutage(g, kind, strikes)
+	kind, strikes := r.offer(c.outageKinds, g.site.Fine+g.lifeKey(), r.weightOfStep(g))
+	if strikes {
+		r.injectDrawn(kind, g.host)
+	} else if len(r.faults.following) > 0 {
+		r.injectGiven()
 	}
 }
 
-func (r *run) pickOutage(g *goroutine, kind hosts.Fault, drawn bool) {
-	c := r.cluster
-	at := model.AfterStep(r.moment.Place)
-	var o hosts.Outage
-	var picked bool
-	if drawn {
-		o, picked = c.drawOutage(kind, g.host)
-	} else {
-		o, picked = hosts.OutageOf(r.faults.given[at])
+// weightOfStep favours the steps that leave a new state: on a disk or on the wire, or one that lasts, since
+// every goroutine now waits. Nearly all real faults meet the latter, such as an answer whose write is not yet synced.
+func (r *run) weightOfStep(g *goroutine) int {
+	allWait := r.readyCount == 0 || r.readyCount == 1 && g.status == ready && g.Op == abi.OpSleep && !g.paysForCall
+	switch {
+	case r.cluster.chaos.mattered == r.steps || allWait && !shared.Born:
+		return strategy.Heavy
+	case g.site.Innermost >= model.Dependency && g.host != nil:
+		return strategy.Medium
 	}
-	if !picked || !c.allows(o) {
+	return strategy.Light
+}
+
+func (r *run) injectDrawn(kind hosts.Fault, stepper *host) {
+	c := r.cluster
+	o, drawn := c.drawOutage(kind, stepper)
+	if !drawn {
+		return
+	}
+	r.inject(o, model.AfterStep(r.moment.Place))
+	company := c.drawCompany(o)
+	for _, h := range c.all {
+		if company.Has(h.Index) {
+			o.Hosts = hosts.Just(h.Index)
+			r.inject(o, model.AlsoAfterStep(r.moment.Place, h.Name))
+		}
+	}
+}
+
+func (r *run) injectGiven() {
+	for _, d := range r.faults.following[r.moment.Place] {
+		o, valid := hosts.OutageOf(d.Pick)
+		if valid {
+			r.inject(o, d.Place)
+		}
+	}
+}
+
+// inject has the driver begin an outage, unless no Chaos allows it now.
+func (r *run) inject(o hosts.Outage, at model.Place) {
+	c := &r.cluster.chaos
+	if !r.cluster.allows(o) {
 		return
 	}
 	r.depart(at, o.Pick())
-	threat := slices.IndexFunc(c.chaos.threats, func(t threat) bool { return t.kind == o.Kind && t.on&o.Hosts != 0 })
-	c.chaos.struck = &outage{Outage: o, at: at, call: c.chaos.threats[threat].call}
+	threat := slices.IndexFunc(c.threats, func(t threat) bool { return t.kind == o.Kind && t.on&o.Hosts != 0 })
+	c.struck = append(c.struck, &outage{Outage: o, at: at, call: c.threats[threat].call})
 	r.alert = true
 }
 
@@ -148,11 +175,27 @@ func (c *cluster) drawOutage(kind hosts.Fault, stepper *host) (o hosts.Outage, o
 	return o, true
 }
 
+// drawCompany returns the hosts that die together with o's. Replicas that trust each other not to are
+// common, and faults that come one by one would hardly ever show it.
+func (c *cluster) drawCompany(o hosts.Outage) hosts.Set {
+	if o.Kind != hosts.Kill && o.Kind != hosts.PowerCut {
+		return 0
+	}
+	others := c.exposed(o.Kind) &^ o.Hosts
+	switch injector.Below(8) {
+	case 0:
+		return others
+	case 1:
+		return others & hosts.Set(injector.Roll())
+	}
+	return 0
+}
+
 // attendCluster is the driver's part, after a step that has raised the alert.
 func (r *run) attendCluster() {
-	c := r.cluster
-	if o := c.chaos.struck; o != nil {
-		c.chaos.struck = nil
+	struck := r.cluster.chaos.struck
+	r.cluster.chaos.struck = nil
+	for _, o := range struck {
 		r.beginOutage(o)
 	}
 	r.carryOutOrders()

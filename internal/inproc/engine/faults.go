@@ -24,9 +24,11 @@ var injector strategy.Injector
 // faults is a run's share of all this.
 type faults struct {
 	schedule *model.Schedule
-	// draws says that the injector decides. Otherwise given holds the schedule's picks.
-	draws bool
-	given map[model.Place]int
+	// draws says that the injector decides. Otherwise the schedule's outages are in following, by the step
+	// that they follow, and its other picks in given.
+	draws     bool
+	following map[model.Place][]model.Departure
+	given     map[model.Place]int
 	// offered says that the run has had a chance, and so has reset the injector.
 	offered bool
 	// latest is the place of the fault that struck last, and outcomes counts the questions about that.
@@ -46,9 +48,12 @@ func (f *faults) prepare() {
 	if f.draws {
 		return
 	}
-	f.given = map[model.Place]int{}
+	f.following, f.given = map[model.Place][]model.Departure{}, map[model.Place]int{}
 	for _, d := range f.schedule.Departures {
-		if d.IsFault() || d.IsOutcome() {
+		step, isOutage := d.FollowedStep()
+		if isOutage {
+			f.following[step] = append(f.following[step], d)
+		} else if d.IsFault() || d.IsOutcome() {
 			f.given[d.Place] = d.Pick
 		}
 	}

@@ -25,6 +25,22 @@ func AfterStep(step Place) Place {
 	return step
 }
 
+// AlsoAfterStep returns the place of a fault that strikes a further host at the same moment.
+func AlsoAfterStep(step Place, host string) Place {
+	step.What = faultPrefix + " on " + host + " after " + step.What
+	return step
+}
+
+// FollowedStep undoes AfterStep and AlsoAfterStep. It reports false for any other place.
+func (p Place) FollowedStep() (step Place, ok bool) {
+	rest, isFault := strings.CutPrefix(p.What, faultPrefix)
+	if onHost, found := strings.CutPrefix(rest, " on "); found {
+		_, rest, _ = strings.Cut(onHost, " ")
+	}
+	p.What, ok = strings.CutPrefix(strings.TrimPrefix(rest, " "), "after ")
+	return p, ok && isFault
+}
+
 // FaultWhat is the Place.What of any other fault, which strikes within a step.
 func FaultWhat(kind hosts.Fault) string { return faultPrefix + ": " + kind.String() }
 

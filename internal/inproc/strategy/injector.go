@@ -8,7 +8,11 @@ package strategy
 // that happens three times then gets nearly as many faults as a loop that turns a million times.
 //
 // That leaves the later part of a long run almost alone. So faults also come by the clock, in each run at a
-// pace of its own: hardly any within a second, and dozens or hundreds in ten minutes.
+// pace of its own: hardly any within a second, and dozens in ten minutes. The pace slackens as they come, so a
+// client that retries until it succeeds gets the quiet spell that it needs, and is not taken for a livelock.
+//
+// Both spread faults evenly, and recovery code is tested only by a second fault soon after the first. So in
+// some runs a fault has aftershocks, which come within a few chances of it.
 //
 // The injector has its own dice, so a strategy decides the same with or without it.
 
@@ -24,6 +28,8 @@ type Kinds uint16
 
 // Only returns the set that holds just kind.
 func Only(kind hosts.Fault) Kinds { return 1 << kind }
+
+func (k Kinds) first() hosts.Fault { return hosts.Fault(bits.TrailingZeros16(uint16(k))) }
 
 // Chance is a moment at which a fault of one of several kinds could strike.
 type Chance struct {
@@ -51,6 +57,10 @@ const (
 	// A run's faults by the clock come about every shortestPace, or up to 2^paceDoublings times as seldom.
 	shortestPace  = 500e6
 	paceDoublings = 7
+	// One run in aftershockOdds has aftershocks. They come within the weight of one Heavy chance, or up to
+	// 2^reachDoublings times that.
+	aftershockOdds = 3
+	reachDoublings = 5
 )
 
 // Injector draws the faults of one run.
@@ -59,8 +69,10 @@ type Injector struct {
 	// enabled holds the kinds that this run has.
 	enabled Kinds
 	kinds   [hosts.FaultCount]kindState
-	// pace is the mean time between two of a kind's faults by the clock.
-	pace int64
+	// reach is the most weight from a fault to its aftershock, or 0 if the run has none.
+	reach int
+	// likely holds the enabled kinds that the first runs have met.
+	likely Kinds
 	// visits counts the chances at each site. Sites that collide only lose some mass.
 	visits [1 << 12]uint32
 	bias   bias
@@ -69,8 +81,10 @@ type Injector struct {
 type kindState struct {
 	// exposure is the mass so far, and the next fault comes when that reaches due. gap is the mean from one to the next.
 	exposure, due, gap int
-	// dueTime is when the next fault by the clock is due, or 0 before the first chance.
-	dueTime int64
+	// dueTime is when the next fault by the clock is due, or 0 before the first chance. pace is the mean between two.
+	dueTime, pace int64
+	// toAftershock is the weight that has yet to go by before one, or 0 if none is coming.
+	toAftershock int
 }
 
 // Reset begins a run of s. Unless it draws, the injector only measures.
@@ -88,8 +102,10 @@ func (in *Injector) Reset(s *model.Schedule, draws bool) {
 		}
 	}
 	in.enabled = in.drawKinds(seen)
-	sharers := max(bits.OnesCount16(uint16(in.enabled&seen)), 1)
+	in.likely = in.enabled & seen
+	sharers := max(bits.OnesCount16(uint16(in.likely)), 1)
 	faults := [...]int{1, 1, 2, 2, 3, 5}[in.Below(6)]
+	pace := int64(sharers) * shortestPace << in.Below(paceDoublings+1)
 	for kind := range in.kinds {
 		exposure := unseenExposure
 		if seen&(1<<kind) != 0 {
@@ -98,8 +114,11 @@ func (in *Injector) Reset(s *model.Schedule, draws bool) {
 		k := &in.kinds[kind]
 		k.gap = 1 + exposure*sharers/faults
 		k.due = 1 + in.Below(k.gap)
+		k.pace = pace
 	}
-	in.pace = int64(sharers) * shortestPace << in.Below(paceDoublings+1)
+	if in.OneIn(aftershockOdds) {
+		in.reach = Heavy << in.Below(reachDoublings+1)
+	}
 }
 
 // drawKinds leaves some out, since one kind often hides what another would show. It keeps one of those seen.
@@ -121,17 +140,41 @@ func (in *Injector) Offer(c Chance) (struck hosts.Fault, strikes bool) {
 	*visits++
 	mass := int(uint32(c.Weight*massUnit) / *visits)
 	for rest := c.Kinds; rest != 0; rest &= rest - 1 {
-		kind := hosts.Fault(bits.TrailingZeros16(uint16(rest)))
+		kind := rest.first()
 		k := &in.kinds[kind]
 		k.exposure += mass
-		if !strikes && in.enabled&Only(kind) != 0 && (in.dueByMass(k) || in.dueByClock(k, c)) {
+		if !strikes && in.enabled&Only(kind) != 0 && (k.dueAsAftershock(c) || in.dueByMass(k) || in.dueByClock(k, c)) {
 			struck, strikes = kind, true
 		}
 	}
 	if strikes {
-		in.bias = bias(in.Below(int(biasCount)))
+		in.Lean()
+		in.planAftershock(struck)
 	}
 	return struck, strikes
+}
+
+// planAftershock lets two faults in three have one, which is of their own kind at least half the time.
+func (in *Injector) planAftershock(kind hosts.Fault) {
+	if in.reach == 0 || in.OneIn(3) {
+		return
+	}
+	if in.likely != 0 && in.OneIn(2) {
+		others := in.likely
+		for range in.Below(bits.OnesCount16(uint16(others))) {
+			others &= others - 1
+		}
+		kind = others.first()
+	}
+	in.kinds[kind].toAftershock = 1 + in.Below(in.reach)
+}
+
+func (k *kindState) dueAsAftershock(c Chance) bool {
+	if k.toAftershock == 0 {
+		return false
+	}
+	k.toAftershock = max(k.toAftershock-c.Weight, 0)
+	return k.toAftershock == 0
 }
 
 func (in *Injector) dueByMass(k *kindState) bool {
@@ -151,7 +194,8 @@ func (in *Injector) dueByClock(k *kindState, c Chance) bool {
 	if !begins && (c.Now < k.dueTime || in.Below(patience) >= c.Weight) {
 		return false
 	}
-	k.dueTime = c.Now + 1 + int64(in.Below(int(2*in.pace)))
+	k.dueTime = c.Now + 1 + int64(in.Below(int(2*k.pace)))
+	k.pace += k.pace / 16
 	return !begins
 }
 
@@ -165,7 +209,7 @@ const (
 	biasCount
 )
 
-// Lean draws the bias for a fault that the test has asked for.
+// Lean draws the bias for a new fault. Offer does that for its own.
 func (in *Injector) Lean() { in.bias = bias(in.Below(int(biasCount))) }
 
 // Outcome picks one of n outcomes of the latest fault.
