@@ -62,8 +62,17 @@ func (d drawer) meeting(methods []method) scenario {
 	for i, count := range oneOf(d, shapes) {
 		add(firstGoroutine+lane(i), count, focus)
 	}
-	add(after, d.below(mostAfter+1), methods)
+	add(after, max(d.below(mostAfter+1), d.below(2)), observers(methods))
 	return s
+}
+
+// observers returns the methods with results, which alone can show what the others have done, or else all.
+func observers(methods []method) []method {
+	found := slices.DeleteFunc(slices.Clone(methods), func(m method) bool { return m.signature.NumOut() == 0 })
+	if len(found) == 0 {
+		return methods
+	}
+	return found
 }
 
 // wakeUp has two goroutines wait, while a third calls one other method up to three times.

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	defaultScenarios = 1000
-	defaultRuns      = 100
+	// A bug's chance in each run is the same however the runs are spread, but most bugs need particular
+	// calls. So a scenario gets only enough runs to pay for running its orders.
+	defaultScenarios, defaultRuns = 2500, 40
 	// scenariosForRuns is how many there are if only the runs of each are given, as in prop.Check.
 	scenariosForRuns = 100
 	// A search gives up once mostDoubts of its scenarios could not be explored.
@@ -183,7 +184,7 @@ func (l *leader) replay(saved pipeline.Saved) *pipeline.Outcome {
 	if len(found.Cases) > 0 && in.charge == nil {
 		return nil
 	}
-	again := l.report(l.try(in.scenario, l.everyOrder(in.scenario), shrinkingRuns*l.runs))
+	again := l.report(l.try(in.scenario, l.everyOrder(in.scenario), l.thoroughRuns()))
 	if again == nil || !slices.ContainsFunc(again.Cases, l.Fails) {
 		return nil
 	}
@@ -201,7 +202,7 @@ func (l *leader) report(f *failure) *pipeline.Outcome {
 		return nil
 	}
 	const margin = 10
-	config := l.config(input{scenario: f.scenario, charge: f.charge}, margin*f.runs)
+	config := l.config(input{scenario: f.scenario, charge: f.charge}, margin*max(f.runs, l.runs))
 	config.Seed, config.Rough = f.seed, false
 	if f.seen != nil {
 		config.First = []model.Known{{Schedule: f.seen.Original}}

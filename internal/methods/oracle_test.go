@@ -1,6 +1,7 @@
 package methods
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -116,7 +117,10 @@ func TestCallsThatWereNotMadeAreLeftOut(t *testing.T) {
 	require.Equal(t, only(1), part.fates[2].follows)
 }
 
-var someMethods = []method{{name: "Len"}, {name: "Put", parameters: make([]maker, 2)}}
+var someMethods = []method{
+	{name: "Len", signature: reflect.TypeFor[func() int]()},
+	{name: "Put", signature: reflect.TypeFor[func(int, int)](), parameters: make([]maker, 2)},
+}
 
 func TestScenariosAreSmallAndSurviveEncoding(t *testing.T) {
 	generator := scenarios(someMethods, []waiter{{call{method: "Len"}, mostBefore - 1}})

@@ -10,19 +10,23 @@ import (
 )
 
 const (
-	// A simpler scenario gets this many times the runs of the first. To pass one that can fail would
-	// leave the result larger than it need be.
-	shrinkingRuns = 6
 	shrinkingTime = time.Minute
 	// No call can be taken from some failures, although others of the same methods have fewer. So one
 	// with more than fewCalls has to stand against this many fresh scenarios.
 	fewCalls, rivals = 3, 150
 )
 
+// thoroughRuns is for a scenario that is likely to fail. To pass a simpler one that can would leave the
+// result larger than it need be.
+func (l *leader) thoroughRuns() int {
+	const least, factor = 500, 5
+	return max(least, factor*l.runs)
+}
+
 func (l *leader) shrink(f *failure) *failure {
 	ends := time.Now().Add(cmp.Or(l.Config.Shrink, shrinkingTime))
 	for {
-		smaller := l.firstToFail(f.simpler(), shrinkingRuns*l.runs, ends)
+		smaller := l.firstToFail(f.simpler(), l.thoroughRuns(), ends)
 		if smaller == nil && len(f.calls) > fewCalls && !f.sequential() {
 			smaller = l.firstToFail(l.rivals(f.scenario), l.runs, ends)
 		}
