@@ -24,6 +24,9 @@ const (
 	defaultScenarios, defaultRuns = 2500, 40
 	// scenariosForRuns is how many there are if only the runs of each are given, as in prop.Check.
 	scenariosForRuns = 100
+	// A type that changes package-level variables gets some runs in fresh processes, which are a hundred
+	// times slower. So only one scenario in so many has those.
+	coldEvery = 50
 	// A search gives up once mostDoubts of its scenarios could not be explored.
 	mostDoubts = 3
 )
@@ -35,6 +38,8 @@ type leader struct {
 	// runs is how many each scenario gets.
 	runs     int
 	searches uint64
+	// warm says that the scenario in hand has no runs in fresh processes.
+	warm bool
 
 	total pipeline.Outcome
 	// firstFailure is the total as it was before any shrinking.
@@ -112,6 +117,7 @@ func (l *leader) lead() (allowed *pipeline.Outcome) {
 			break
 		}
 		tried++
+		l.warm = tried%coldEvery != 0
 		l.searches = uint64(n) << 20 // so that a scenario's schedules do not depend on the shard
 		found := l.report(l.tryNew(s))
 		if found != nil && slices.ContainsFunc(found.Cases, l.Fails) {

@@ -43,6 +43,7 @@ func (l *leader) config(in input, runs int) pipeline.Config {
 	config.Input, config.Runs, config.Time, config.Rough = in.encode(), runs, longestSearch, true
 	config.First, config.Shard, config.Shards, config.MinRuns, config.Progress = nil, 0, 0, 0, nil
 	config.Stall = min(config.Stall, patience/2) // or a call that could run might count as waiting
+	config.Warm = l.warm
 	l.searches++
 	config.Seed += l.searches
 	if in.mode != together {
@@ -247,6 +248,7 @@ func (j *judge) noteVarying(o *oracle, h *history, s scenario) {
 
 // upholds is the last check of a charge, before it is reported.
 func (l *leader) upholds(s scenario, charge *history) bool {
+	l.warm = false // a result may be that of the first call in a process
 	if charge.panic == "" && s.sequential() && charge.all(waiting) != 0 {
 		return l.compares && !l.canRelease(s)
 	}
