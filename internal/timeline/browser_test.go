@@ -218,7 +218,7 @@ func (p tab) passes(line, goroutine, step string) bool {
 	p.t.Helper()
 	lane, lanes := p.lane(goroutine), p.box("#lanes")
 	return evaluate[bool](p, `[...document.querySelectorAll(%q)].some((path) => {
-		for (let at = 0; at <= path.getTotalLength(); at++) {
+		for (let at = 0; at < path.getTotalLength(); at++) {
 			const { x, y } = path.getPointAtLength(at);
 			if (%f <= x && x < %f && Math.abs(y - %f) < 1) return true;
 		}

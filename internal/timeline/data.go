@@ -104,7 +104,7 @@ func newTraceData(p Page) traceData {
 	events, stacks := newEvents(trace, p.Past), newStackTable(trace.Stacks, p.Source)
 	data := traceData{
 		Failing: events.failing(p.Failing), Faults: newFaultData(events),
-		First: events.at(trace.Index(trace.Diagnosis.First)), Second: events.at(trace.Index(trace.Diagnosis.Second)),
+		First: events.at(trace.Index(trace.Diagnosis.First)), Second: events.second(),
 	}
 	for i, g := range trace.Goroutines {
 		name := cmp.Or(g.Name, g.Path, fmt.Sprintf("goroutine %d", i+1))

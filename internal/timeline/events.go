@@ -207,3 +207,22 @@ func (e *events) failing(step int) int {
 	}
 	return failed.index
 }
+
+// second returns the index of the event that shows the later of the deciding pair, or none. One that
+// the run never got to has an event only if it is a wait for a mutex.
+func (e *events) second() int {
+	d := e.trace.Diagnosis
+	if d.First == 0 || d.Second != 0 {
+		return e.at(e.trace.Index(d.Second))
+	}
+	for _, last := range slices.Backward(e.all) {
+		if last.Goroutine != d.Held {
+			continue
+		}
+		if last.interlude && last.Blocks {
+			return last.index
+		}
+		break
+	}
+	return none
+}

@@ -28,6 +28,7 @@ func TestInBrowser(t *testing.T) {
 	t.Run("go to", b.testGoTo)
 	t.Run("thinned trace", b.testThinnedTrace)
 	t.Run("hosts", b.testHosts)
+	t.Run("busy hosts", b.testBusyHosts)
 	t.Run("hostile text", b.testHostileText)
 	t.Run("empty trace", b.testEmptyTrace)
 	t.Run("broken indices", b.testBrokenIndices)

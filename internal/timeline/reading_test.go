@@ -3,6 +3,7 @@ package timeline
 // What a reader learns from the page: who waits, who woke whom, and what matters.
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 
@@ -167,4 +168,24 @@ func (b browser) testHosts(t *testing.T) {
 	assert.True(t, page.passes(".message", "ask", "3") && page.passes(".message", "serve", "4"))
 	page.click("#step-4")
 	assert.Equal(t, "12 bytes from app/ask, step 3", page.facts()["Receives"])
+	page.press("xx")
+	page.assertSelected(6)
+	assert.Contains(t, page.facts()["Then"], "power cut on db")
+}
+
+func (b browser) testBusyHosts(t *testing.T) {
+	p := crowdPage()
+	p.Past = slices.Repeat([]bool{true}, len(p.Past))
+	p.Past[1] = false
+	for i := range p.Trace.Goroutines {
+		p.Trace.Goroutines[i].Host = []string{"db", "app"}[i%2]
+	}
+	page := b.open(t, p)
+
+	assert.Equal(t, []string{"reload", "15 goroutines", "cleanup", "15 goroutines"}, page.texts(".name"))
+	page.click("#step-91")
+	page.assertSelected(91)
+	assert.Equal(t, "handleRequestsOfClient@51#30", page.text(".selected .who"))
+	page.press("a")
+	assert.Equal(t, "handleRequestsOfClient@51#30", page.text(".name.current"))
 }

@@ -13,6 +13,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 var pagesDir = flag.String("pages", "", "write the sample pages to this `directory`, to look at them")
@@ -91,6 +94,18 @@ func TestIndicesOutOfRangeAreRepaired(t *testing.T) {
 	assert.Empty(t, data.Logs)
 	assert.Equal(t, none, data.Failing)
 	assert.Equal(t, none, data.First)
+}
+
+func TestAWaitThatNeverEndsCanBeTheSecondOfTheDecidingPair(t *testing.T) {
+	const waiter, lock = 2, 4
+	p := handoverPage()
+	p.Trace.Goroutines[waiter].Next = model.Operation{Op: abi.OpLock, Object: 1}
+	p.Trace.Steps, p.Trace.Diagnosis = p.Trace.Steps[:7], model.Diagnosis{First: lock, Held: waiter}
+	data := newTraceData(p)
+
+	require.NotEqual(t, none, data.Second)
+	assert.Equal(t, waiter, data.Steps.Goroutine[data.Second])
+	assert.Equal(t, flagBlocks|flagInterlude, data.Steps.Flags[data.Second])
 }
 
 func TestClipCutsBetweenRunes(t *testing.T) {

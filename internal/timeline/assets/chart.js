@@ -48,7 +48,7 @@ class Chart {
     this.#lanes = new Lanes(scope);
     this.#hosts = new Hosts(scope);
     this.#longestTime = scope.steps.reduce((longest, step) => Math.max(longest, step.time.length), 4);
-    const longestName = scope.goroutines.reduce((longest, goroutine) => Math.max(longest, laneName(goroutine).length), 0);
+    const longestName = scope.lanes.reduce((longest, lane) => Math.max(longest, lane.name.length), 0);
     this.#nameLength = clamp(longestName * NAME_LENGTH.perCharacter + NAME_LENGTH.padding, NAME_LENGTH.least, NAME_LENGTH.most);
     this.#measure();
   }
@@ -78,13 +78,13 @@ class Chart {
 
   #measure() {
     const { clientWidth: width, clientHeight: height } = this.#element;
-    const laneCount = this.#scope.goroutines.length;
+    const laneCount = this.#scope.lanes.length;
     const narrow = width <= NARROW.width;
     const padding = narrow ? 10 : 20;
     const numberWidth = Math.ceil(Math.max(`${this.#scope.trace.length}`.length, 4) * DIGIT_WIDTH) + padding;
     const timeWidth = narrow ? 0 : Math.ceil(Math.min(this.#longestTime, 13) * DIGIT_WIDTH) + padding;
     const roomFor = ({ share }) => Math.max(Math.floor((width - numberWidth - timeWidth) * share), COMPACT_LANE.width);
-    const compact = narrow || roomFor(WIDE_LANE) / laneCount < WIDE_LANE.least;
+    const compact = narrow || this.#scope.sharesLanes || roomFor(WIDE_LANE) / laneCount < WIDE_LANE.least;
     const room = narrow ? NARROW.lanes * NARROW.laneWidth : roomFor(compact ? COMPACT_LANE : WIDE_LANE);
     const compactWidth = narrow ? NARROW.laneWidth : COMPACT_LANE.width;
     const laneWidth = compact ? compactWidth : Math.min(Math.floor(room / laneCount), this.#nameLength);
@@ -146,16 +146,20 @@ class Chart {
     const firstRow = Math.max(Math.floor(top / ROW_HEIGHT), 0);
     const lastRow = Math.min(Math.floor((top + rowsHeight) / ROW_HEIGHT), this.#rows.length - 1);
     const rowTop = (row) => headerHeight + row * ROW_HEIGHT - top;
-    const laneLeft = (goroutine) => this.#scope.laneOf(goroutine) * laneWidth - left;
+    const laneLeft = (lane) => lane * laneWidth - left;
+    const laneX = (lane) => clamp(laneLeft(lane) + LIFELINE_INSET, -OVERDRAW, lanesWidth + OVERDRAW);
+    const firstLane = Math.floor(left / laneWidth);
+    const lanes = this.#scope.lanes.slice(firstLane, Math.ceil((left + lanesWidth) / laneWidth))
+      .map((lane, n) => ({ ...lane, number: firstLane + n, left: laneLeft(firstLane + n), x: laneX(firstLane + n) }));
     const rowMiddle = (row) => clamp(rowTop(row) + ROW_HEIGHT / 2, -OVERDRAW, height + OVERDRAW);
-    const laneSide = (lane) => clamp(lane * laneWidth - left, -OVERDRAW, lanesWidth + OVERDRAW);
+    const laneSide = (lane) => clamp(laneLeft(lane), -OVERDRAW, lanesWidth + OVERDRAW);
     return {
-      compact, laneWidth, firstRow, lastRow, rowTop, laneLeft,
+      compact, laneWidth, firstRow, lastRow, rowTop, lanes,
       selected: this.#selected,
       firstStep: this.#rows.stepAt(firstRow),
       lastStep: this.#rows.stepAt(lastRow),
-      goroutines: this.#scope.goroutines.slice(Math.floor(left / laneWidth), Math.ceil((left + lanesWidth) / laneWidth)),
-      x: (goroutine) => clamp(laneLeft(goroutine) + LIFELINE_INSET, -OVERDRAW, lanesWidth + OVERDRAW),
+      goroutines: lanes.map((lane) => lane.goroutine).filter(Boolean),
+      x: (goroutine) => laneX(this.#scope.laneOf(goroutine)),
       y: (index) => rowMiddle(this.#rows.rowOf(index)),
       // A fault that never comes lies after the last row.
       faultY: (fault) => rowMiddle(this.#rows.rowOfFault(fault) ?? this.#rows.length),
@@ -172,20 +176,16 @@ class Chart {
     }
     byId("rows").replaceChildren(...rows);
     byId("lanes").replaceChildren(...this.#hosts.draw(view), ...this.#lanes.draw(view));
-    byId("names").replaceChildren(...this.#hosts.renderNames(view), ...view.goroutines.map((goroutine) => this.#renderName(view, goroutine)));
+    byId("names").replaceChildren(...this.#hosts.renderNames(view), ...view.lanes.map((lane) => this.#renderName(view, lane)));
     const selectedId = `step-${this.#scope.trace.steps[view.selected].label}`;
     this.#element.setAttribute("aria-activedescendant", byId(selectedId) ? selectedId : "");
   }
 
-  #renderName(view, goroutine) {
-    const current = goroutine === this.#scope.trace.steps[view.selected].goroutine;
-    const element = renderName(current ? "name current" : "name", laneName(goroutine));
-    return setPixels(element, { left: view.laneLeft(goroutine) });
+  #renderName(view, lane) {
+    const current = lane.number === this.#scope.laneOf(this.#scope.trace.steps[view.selected].goroutine);
+    return setPixels(renderName(current ? "name current" : "name", lane.name), { left: lane.left });
   }
 }
-
-/** Returns a goroutine's name without that of its host, which stands above it. */
-const laneName = ({ name, host }) => (host && name.startsWith(`${host}/`) ? name.slice(host.length + 1) : name);
 
 /** Returns the scroll offset that shows a span: the nearest one after a short move, centred after a jump. */
 function scrollToShow(offset, windowLength, start, length) {

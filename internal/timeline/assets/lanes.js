@@ -22,7 +22,7 @@ class Lanes {
     // A message has an arrow of its own.
     const byMessage = (step) => trace.receivedIn(step).some(({ sent }) => sent === step.cause);
     this.#woken = scope.steps.filter((step) => scope.has(step.cause) && trace.steps[step.cause].goroutine !== step.goroutine && !byMessage(step));
-    for (const goroutine of scope.goroutines) {
+    for (const goroutine of trace.goroutines) {
       this.#holdsOf.set(goroutine, goroutine.holds.filter((hold) => scope.has(hold.from)));
       assignSlots(this.#holdsOf.get(goroutine));
     }
@@ -60,7 +60,8 @@ class Lanes {
         ready += segment(woken, end);
       }
     }
-    return [svg("path", { class: "life", d: ready }), svg("path", { class: "life blocked", d: blocked })];
+    const shared = view.lanes.filter((lane) => !lane.goroutine).map(({ x }) => `M${x} ${-OVERDRAW}V${view.faultY()}`).join("");
+    return [svg("path", { class: "life shared", d: shared }), svg("path", { class: "life", d: ready }), svg("path", { class: "life blocked", d: blocked })];
   }
 
   #holds(view, goroutine) {
@@ -101,7 +102,7 @@ class Lanes {
       if (step.index < view.firstStep || step.cause > view.lastStep) continue;
       const fromX = view.x(this.#trace.steps[step.cause].goroutine);
       const toX = view.x(step.goroutine);
-      if (fromX === toX) continue; // both lie beyond the same edge
+      if (fromX === toX) continue; // they share a lane, or lie beyond the same edge
       const fromY = view.y(step.cause);
       const tipY = view.y(step.index) - 6;
       const line = `M${fromX} ${fromY}H${toX - 9 * Math.sign(toX - fromX)}Q${toX} ${fromY} ${toX} ${fromY + 9}V${tipY - 6}`;

@@ -6,6 +6,7 @@ const MOVE_OF_KEY = new Map(Object.entries({
   ArrowLeft: "previousInLane", h: "previousInLane",
   ArrowRight: "nextInLane", l: "nextInLane",
   P: "previousPreemption", p: "nextPreemption",
+  X: "previousFault", x: "nextFault",
   PageUp: "pageUp", PageDown: "pageDown",
   Home: "first", End: "last",
   w: "waker", f: "failure", d: "deciding",
@@ -29,6 +30,8 @@ class Stepper {
     nextInLane: () => firstAbove(this.#scope.stepsOf(this.#step.goroutine), this.#step.index),
     previousPreemption: () => lastBelow(this.#scope.preemptions, this.#step.index),
     nextPreemption: () => firstAbove(this.#scope.preemptions, this.#step.index),
+    previousFault: () => lastBelow(this.#scope.faults, this.#step.index),
+    nextFault: () => firstAbove(this.#scope.faults, this.#step.index),
     pageUp: () => this.#chart.stepScreensAway(-1),
     pageDown: () => this.#chart.stepScreensAway(1),
     first: () => this.#scope.indices[0],
@@ -71,8 +74,7 @@ class Stepper {
 
   #toggleScope() {
     this.#setScope(!this.#scope.all);
-    const { indices } = this.#scope;
-    this.#go(indices[Math.max(countBelow(indices, this.#step.index + 1) - 1, 0)]);
+    this.#go(this.#scope.nearest(this.#step.index));
     this.#chart.focus();
   }
 
@@ -151,6 +153,7 @@ function main() {
     `${trace.steps.at(-1).time} of virtual time`,
   ].join(" · ");
   for (const element of document.querySelectorAll(".legend .of-hosts")) element.hidden = !trace.goroutines.some(({ host }) => host);
+  byId("faults").hidden = trace.faults.length === 0;
   byId("deciding").hidden = trace.first === NONE;
   new Stepper(trace).followAddress();
 }

@@ -2,6 +2,8 @@
 
 // With more lanes than this, some are out of sight. The culprits' then come first, side by side.
 const FEW_LANES = 5;
+// With more than this in the causal past, a host's other goroutines share one lane, so that the hosts are in sight together.
+const MOST_LANES_OF_HOSTS = 8;
 
 class Scope {
   #lanes = new Map();
@@ -20,19 +22,38 @@ class Scope {
     this.preemptions = trace.steps
       .filter((step) => step.preempts && (this.has(step.index) || this.has(trace.stepBefore(step)?.index)))
       .map((step) => (this.has(step.index) ? step.index : trace.stepBefore(step).index));
+    this.faults = trace.faults.map(({ after }) => this.nearest(after));
     this.#arrangeLanes();
   }
 
   #arrangeLanes() {
     const shown = this.trace.goroutines.filter((goroutine) => this.#own.has(goroutine));
     const byHost = Map.groupBy(shown, (goroutine) => goroutine.host);
-    this.goroutines = [];
+    this.lanes = [];
     this.hosts = [];
-    for (const [name, members] of byHost) {
+    for (const [host, members] of byHost) {
       if (shown.length > FEW_LANES) members.sort((a, b) => Boolean(b.culprit) - Boolean(a.culprit));
-      if (name) this.hosts.push({ name, firstLane: this.goroutines.length, lanes: members.length });
-      for (const goroutine of members) this.#lanes.set(goroutine, this.goroutines.push(goroutine) - 1);
+      const firstLane = this.lanes.length;
+      const others = members.filter((goroutine) => !goroutine.culprit);
+      const share = !this.all && host && shown.length > MOST_LANES_OF_HOSTS && others.length > 1;
+      for (const goroutine of members) {
+        if (!share || goroutine.culprit) this.#addLane({ name: nameOnHost(goroutine), goroutine }, [goroutine]);
+      }
+      if (share) this.#addLane({ name: counted(others.length, "goroutine") }, others);
+      if (host) this.hosts.push({ name: host, firstLane, lanes: this.lanes.length - firstLane });
     }
+    this.sharesLanes = this.lanes.length < shown.length;
+  }
+
+  /** Adds a lane for some goroutines. It has a goroutine of its own unless it is shared. */
+  #addLane(lane, members) {
+    for (const goroutine of members) this.#lanes.set(goroutine, this.lanes.length);
+    this.lanes.push(lane);
+  }
+
+  /** Returns the index of the last step shown up to one, or else of the first. */
+  nearest(index) {
+    return this.indices[Math.max(countBelow(this.indices, index + 1) - 1, 0)];
   }
 
   has(index) {
@@ -53,3 +74,6 @@ class Scope {
     return this.steps.slice(countBelow(this.indices, first), countBelow(this.indices, last + 1));
   }
 }
+
+/** Returns a goroutine's name without that of its host, which stands above it. */
+const nameOnHost = ({ name, host }) => (host && name.startsWith(`${host}/`) ? name.slice(host.length + 1) : name);
