@@ -138,6 +138,13 @@ func TestReportNamesTheDeferredCallAtAClosingBrace(t *testing.T) {
 	assert.Contains(t, s.fail(0, "wrong"), "1 test a_test.go:8 } runs the deferred Stop")
 }
 
+func TestALibrarysGoroutineIsNamedAfterWhatItsGoStatementCalls(t *testing.T) {
+	in := func(function string, line int) model.Frame {
+		return model.Frame{Func: function, File: "transport.go", Line: line, Origin: model.Standard}
+	}
+	assert.Equal(t, "writeLoop", functionName(model.Stack{in("(*conn).writeLoop", 9), in("dial.func", 5)}, model.Stack{in("dial", 5)}, true))
+}
+
 func TestTitleCountsFaults(t *testing.T) {
 	assert.Equal(t, "panic (run 7, 2 faults, 1 preemption)", Title(&Finding{Kind: finding.Panic, File: "a.json", Run: 7, Faults: 2, Preemptions: 1}))
 	assert.Equal(t, "panic (0 preemptions)", Title(&Finding{Kind: finding.Panic, File: "a.json"}))

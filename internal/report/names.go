@@ -15,7 +15,7 @@ import (
 // functionName names a goroutine after the function that it runs, or a closure after where it was
 // started. The race detector's record of that is not exact: it lacks the caller of WaitGroup.Go.
 func functionName(stack, spawn model.Stack, exactSpawn bool) string {
-	entry := stack.Entry()
+	entry := pastWrapper(stack, spawn)
 	if started := spawn.Site(); started.Origin >= model.Dependency && entry.Func == "" { // it has had no scheduling point
 		return closureName(started)
 	}
@@ -37,6 +37,17 @@ func functionName(stack, spawn model.Stack, exactSpawn bool) string {
 		return name
 	}
 	return closureName(entry)
+}
+
+// pastWrapper is Stack.Entry, but passes over the closure that the compiler makes of a go statement in the
+// standard library, as for "go conn.writeLoop()". That is on the statement's own line.
+func pastWrapper(stack, spawn model.Stack) model.Frame {
+	entry := stack.Entry()
+	onStatement := slices.ContainsFunc(spawn, func(f model.Frame) bool { return f.File == entry.File && f.Line == entry.Line })
+	if at := slices.Index(stack, entry); at > 0 && onStatement && entry.Origin == model.Standard && stack[at-1].Origin == model.Standard {
+		return stack[at-1]
+	}
+	return entry
 }
 
 func bareName(function string) string {

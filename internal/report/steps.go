@@ -113,7 +113,7 @@ func (l *layout) gap(previous, next int) {
 	switch {
 	case skipped < longGap:
 	case passed >= time.Millisecond:
-		l.aside("... %s in %v", Count(skipped, "step"), roughly(passed))
+		l.aside("... %s in %v", Count(skipped, "step"), model.ThreeDigits(passed))
 	default:
 		l.aside("... %s", Count(skipped, "step"))
 	}

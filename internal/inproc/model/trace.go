@@ -174,17 +174,22 @@ type Timer struct {
 	Length, Period int64
 }
 
-// String describes it, to three digits, as in "a timer of 10ms".
+// String describes it, as in "a timer of 10ms".
 func (t Timer) String() string {
 	if t.Period > 0 {
 		return "a ticker of " + time.Duration(t.Period).String()
 	}
 	// One that is set for a deadline is a few readings of the clock short of the length that the user wrote.
-	length, unit := time.Duration(max(t.Length, 0)), time.Duration(1)
-	for length/unit >= 1000 {
+	return "a timer of " + ThreeDigits(time.Duration(max(t.Length, 0))).String()
+}
+
+// ThreeDigits rounds a duration to three significant digits.
+func ThreeDigits(d time.Duration) time.Duration {
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
 		unit *= 10
 	}
-	return "a timer of " + length.Round(unit).String()
+	return d.Round(unit)
 }
 
 // Step is one operation and the code that follows it, up to the goroutine's next operation.
