@@ -3,6 +3,7 @@ package corpus_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,7 @@ func TestEveryRecordingIsListedAndReplaysExactly(t *testing.T) {
 			r, err := recording.Load(path)
 			require.NoError(t, err)
 			testenv.Need(t, "a C compiler", !r.Race || testenv.Cgo())
+			testenv.Need(t, "Linux, for package sim", runtime.GOOS == "linux" || filepath.Base(r.Package) != "remote-restart")
 			replayed, err := player.File(t.Context(), path, r)
 			require.NoError(t, err)
 			const stale = "the recording is stale: run make corpus"
