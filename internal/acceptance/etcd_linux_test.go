@@ -1,0 +1,56 @@
+package acceptance
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/target"
+)
+
+func TestEtcdOnHosts(t *testing.T) {
+	if !thorough {
+		t.Skip("it downloads and builds etcd: make acceptance runs this")
+	}
+	t.Parallel()
+	built := compile(t, "etcd/hosts", build.Options{})
+	for test, runs := range map[string]int{"TestTenMinutes": 10, "TestChaos": 300, "TestBlackout": 100} {
+		t.Run(test, func(t *testing.T) {
+			t.Parallel()
+			result := searchBody(t, built, test, config(1, runs))
+			require.Equal(t, report.Pass, result.Row.Verdict, result.Row.Message)
+			require.Equal(t, runs, result.Row.TotalRuns)
+			require.Empty(t, result.Outcome.Inexact.Text)
+		})
+	}
+	t.Run("TestBlackoutWithoutFsync", func(t *testing.T) {
+		found := searchBody(t, built, "TestBlackoutWithoutFsync", config(1, 100)).Row
+		require.Equal(t, report.Fail, found.Verdict, found.Message)
+		require.Contains(t, found.Message, "not linearizable")
+		require.Regexp(t, `power cut on m\d.*; lost: .*\.wal`, strings.Join(found.Findings[0].Report, "\n"))
+		requireExactReplays(t, built, &found)
+	})
+}
+
+// BenchmarkEtcd searches three members and a client on one worker. Under go test, a virtual second would take a real one.
+func BenchmarkEtcd(b *testing.B) {
+	const test = "TestThreeMembers"
+	built := compile(b, "etcd/loopback", build.Options{})
+	program := built.Program(built.Subject(test, target.Selection{}))
+	found := timedSearch(b, built, test, 1, 30*time.Second)
+	require.Empty(b, found.Inexact.Text)
+	job := &wire.Job{Schedule: found.Schedule(0), Limit: int64(search.DefaultTimeout)}
+	first, err := runner.New(runner.Processes(program), nil, search.DefaultTimeout).Cold(b.Context(), job, 0)
+	require.NoError(b, err)
+	lasted := time.Duration(first.Lasted).Seconds()
+	reportOnly(b, map[string]float64{
+		"virtual-s/s": lasted * rate(found), "virtual-s/run": lasted, "steps/run": float64(found.Steps) / float64(found.Runs),
+	})
+}
