@@ -108,6 +108,8 @@ func TestWorkersAndShardsDoNotChangeTheRuns(t *testing.T) {
 	require.Equal(t, whole.Hits, crowded.Outcome.Hits)
 	require.Equal(t, whole.Steps, crowded.Outcome.Steps)
 
+	c.Strategy = model.Sites // under auto, each shard learns from its own runs
+	whole = explore(t, built, "TestBuggy", c)
 	sum := pipeline.Outcome{Hits: map[string]int{}}
 	for c.Shard, c.Shards = 0, 3; c.Shard < c.Shards; c.Shard++ {
 		part := explore(t, built, "TestBuggy", c)

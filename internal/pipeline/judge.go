@@ -17,7 +17,7 @@ import (
 func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings []report.Finding) report.Result {
 	row := report.Result{
 		Package: r.Subject.Package, Test: r.Subject.Test, Verdict: report.Pass, Findings: findings, Notes: o.Notes, Logs: o.Logs,
-		TotalRuns: o.Runs, Exhaustive: o.Exhaustive, Sequential: o.Sequential,
+		TotalRuns: o.Runs, Exhaustive: o.Exhaustive, Sequential: o.Sequential, Orders: o.Orders, OrdersGrowing: o.Growing,
 	}
 	effort := o.Effort
 	if len(cases) > 0 {

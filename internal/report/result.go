@@ -27,6 +27,10 @@ type Result struct {
 	Steps     int64   `json:"steps"`
 	Elapsed   float64 `json:"elapsed"`
 	TotalRuns int     `json:"total_runs"`
+	// Orders counts the distinct orders seen between two goroutines' operations on one object. OrdersGrowing
+	// says that the later half of the runs added some.
+	Orders        int  `json:"orders"`
+	OrdersGrowing bool `json:"orders_growing"`
 
 	Seed        string `json:"seed,omitempty"`
 	File        string `json:"file,omitempty"`

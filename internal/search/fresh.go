@@ -68,11 +68,13 @@ func (f *fresh) Next() (trial, bool) {
 	if !f.needed() || f.number >= start+length || !f.budget.allows(f.number) {
 		return trial{}, false
 	}
+	f.reach(f.number)
 	f.began = time.Now()
 	return trial{schedule: f.result.Schedule(f.number), cold: true}, true
 }
 
-func (f *fresh) Learn(*runner.Run) error {
+func (f *fresh) Learn(run *runner.Run) error {
+	f.learnFrom(f.number, run)
 	f.number += f.config.Shards
 	f.spent += time.Since(f.began)
 	return nil

@@ -37,6 +37,8 @@ func (l *learning) Learn(run *runner.Run) error {
 	if own && l.number == 0 {
 		l.noteBlocker(run)
 	}
+	l.warmsUp = l.warmsUp || l.number == 0 && run.Passed
+	l.learnFrom(l.number, run)
 	l.done = l.done || len(l.result.Subtests) > 0
 	l.number++
 	// A run that never ends would teach that a healthy one may go any length without progress.
@@ -46,6 +48,7 @@ func (l *learning) Learn(run *runner.Run) error {
 	if !endless {
 		l.result.Series.Profile.Merge(run.Profile)
 	}
+	l.guide()
 	if own || l.done {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 const (
 	// A claim is long enough to hide the cost of a message, and short enough to waste little after a finding.
 	shortestClaim, longestClaim = 10 * time.Millisecond, 50 * time.Millisecond
+	lastClaim                   = time.Millisecond
 	// roundTime is how long the progress line and the free slots may go unattended.
 	roundTime = time.Second
 )
@@ -85,7 +86,9 @@ func (r *round) claim() *claim {
 	if budget.runs > 0 {
 		count = min(count, (budget.runs-r.next+shards-1)/shards)
 	}
-	count = min(count, (r.until-r.next-1)/shards+1)
+	left := (r.until-r.next-1)/shards + 1
+	// The lanes wait for each other at the end of a generation, so its last claims get ever shorter.
+	count = min(count, left, max(left/len(r.search.runner.Lanes()), int(lastClaim/max(r.pace, time.Microsecond)), 1))
 	c := &claim{next: r.next, left: count}
 	r.claims = append(r.claims, c)
 	r.next += count * shards
@@ -96,6 +99,11 @@ func (r *round) claim() *claim {
 func (r *round) fulfil(c *claim, lane *runner.Lane) {
 	s := r.search
 	for c.left > 0 {
+		c.err = s.warmUp(lane)
+		if c.err != nil {
+			r.halt()
+			return
+		}
 		job := &wire.Job{
 			Search: s.result.Series, First: c.next, Stride: s.config.Shards, Count: c.left,
 			Input: s.config.Input, Limit: int64(s.budget.runLimit()), Counting: s.config.Count,
@@ -120,6 +128,21 @@ func (r *round) fulfil(c *claim, lane *runner.Lane) {
 			return
 		}
 	}
+}
+
+// warmUp makes run 0 in a lane's new process, if the test fills caches of its own. Otherwise the run that
+// filled them would take other steps than it does in an older process, and which run that is depends on the
+// number of lanes. A search that is limited only by time does not repeat anyway.
+func (s *search) warmUp(lane *runner.Lane) error {
+	repeats := s.budget.runs > 0 && !s.budget.shared()
+	if !repeats || !s.warmsUp || !s.keepsState || lane.Warm() || s.runner.Isolated() != "" {
+		return nil
+	}
+	run, err := lane.Run(s.ctx, s.job(s.result.Schedule(0), wire.Bare), 0)
+	if err == nil && !run.Passed {
+		lane.Close()
+	}
+	return err
 }
 
 func (r *round) halt() {

@@ -1,7 +1,7 @@
 // Package search makes many runs of one test, and tells a listener what they show.
 //
 // Schedules come from these, in turn: the known ones, then either every schedule (enumeration) or ten
-// runs that learn about the test (learning) and the numbered runs that aim by what those saw (series).
+// runs that learn about the test (learning) and the numbered runs that aim by what earlier ones saw (series).
 //
 // A search remembers nothing once Run returns. After runner.ErrRestart the caller runs it again with a
 // new listener, and only the runner carries anything over.
@@ -59,6 +59,10 @@ type Status struct {
 	Slowest time.Duration
 	// Inexact says why some run may not repeat.
 	Inexact model.Remark
+	// Orders counts the distinct orders that runs have shown between two goroutines' operations on one object.
+	// Growing says that the later half of the runs added some, so that more runs probably would.
+	Orders  int
+	Growing bool
 }
 
 // Schedule returns the schedule of the run with this number. Run 0 follows the default policy.
@@ -110,6 +114,14 @@ type search struct {
 	// keepsState says that a run has left something changed in its process.
 	keepsState bool
 	unfinished unfinished
+	learner    strategy.Learner
+	generation generation
+	// grewAt is how many runs it took to show the latest new order.
+	grewAt int
+	// deadlocked says that some run has.
+	deadlocked bool
+	// warmsUp says that run 0 passed, and so can fill the caches of a new process.
+	warmsUp bool
 	// done says that no further run is needed.
 	done bool
 }
@@ -147,6 +159,7 @@ func (s *search) explore() error {
 func (s *search) status() Status {
 	status := s.result.Status
 	status.Elapsed, status.Slowest = s.budget.elapsed()-s.budget.triaged, s.budget.slowest
+	status.Growing = s.growing()
 	return status
 }
 

@@ -27,13 +27,18 @@ func (s *search) runSeries() error {
 		burst.number = next
 		err := s.drain(burst)
 		if err == nil && burst.number == next {
+			s.reach(next)
 			s.borrowLanes(next)
-			burst.number, err = s.settle(s.playRound(next, burst.sharedUntil(next)), next)
+			burst.number, err = s.settle(s.playRound(next, min(burst.sharedUntil(next), s.generation.end)), next)
 		}
 		next = burst.number
 		if err != nil {
 			return err
 		}
+	}
+	if !s.done {
+		s.countUpTo(next)
+		s.noteCycles()
 	}
 	return nil
 }
@@ -69,7 +74,15 @@ func (s *search) settle(r *round, next int) (int, error) {
 
 func (s *search) accountBatch(b batch) error {
 	runs, steps := 0, int64(0) // of the batch, so far
+	lessons := b.Lessons
+	learnUpTo := func(runs int) {
+		for ; len(lessons) > 0 && lessons[0].Runs <= runs; lessons = lessons[1:] {
+			s.learn(b.first+(lessons[0].Runs-1)*s.config.Shards, &lessons[0].Lesson)
+		}
+	}
 	for _, news := range b.News {
+		learnUpTo(news.Runs)
+		s.noteDeadlock(&news.Facts)
 		s.count(news.Runs-1-runs, 0)
 		number := b.first + (news.Runs-1)*s.config.Shards
 		seen := &Sighting{Facts: news.Facts, Schedule: s.result.Schedule(number), Epoch: b.Epoch}
@@ -81,6 +94,7 @@ func (s *search) accountBatch(b batch) error {
 		}
 		runs, steps = news.Runs, news.Steps
 	}
+	learnUpTo(b.Runs)
 	s.count(b.Runs-runs, b.Steps-steps)
 	return nil
 }
@@ -115,6 +129,7 @@ func (r *retrial) Next() (trial, bool) {
 }
 
 func (r *retrial) Learn(run *runner.Run) error {
+	r.learnFrom(r.number, run)
 	r.number += r.config.Shards
 	r.died = run.Death != nil || run.Unfinished.Text != ""
 	return nil

@@ -58,10 +58,12 @@ func TestFirstFailureIsTheSameWhateverTheWorkers(t *testing.T) {
 	})
 }
 
+// Under auto they differ, since each shard learns from its own runs.
 func TestShardsTogetherMakeTheRunsOfOneSearch(t *testing.T) {
 	count := func(shard, shards int) ([]model.Schedule, Result) {
 		r, c := newRig(runnertest.Flaky(3), 2), runs(500)
 		r.tireless, c.Count, c.Shard, c.Shards = true, true, shard, shards
+		c.Strategy = model.PCT
 		result := r.search(t, c)
 		return r.schedules(), result
 	}
@@ -85,7 +87,7 @@ func TestWorkersKeepRepeatedWarningsToThemselvesUnlessCounting(t *testing.T) {
 			usual := newRig(test, 1)
 			require.Equal(t, 1000, usual.search(t, c).Runs)
 			require.NotEmpty(t, usual.sightings)
-			require.LessOrEqual(t, len(usual.sightings), strategy.LearningRuns+1)
+			require.LessOrEqual(t, len(usual.sightings), strategy.LearningRuns+20, "one for each generation")
 
 			c.Count = true
 			counting := newRig(test, 1)

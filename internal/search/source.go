@@ -45,6 +45,11 @@ func (s *search) drain(from source) error {
 		if err != nil {
 			return err
 		}
+		s.noteDeadlock(&run.Facts)
+		if s.config.Strategy == model.Exhaustive {
+			s.learner.Note(&run.Lesson)
+			s.noteOrders(s.result.Runs + 1)
+		}
 		if !s.done && (t.ignored == nil || !t.ignored(run)) {
 			seen := &Sighting{Facts: run.Facts, Schedule: t.schedule, Epoch: run.Epoch, Known: t.known, Output: run.Output}
 			if err := s.account(seen, int64(run.Steps)); err != nil {

@@ -5,12 +5,13 @@ import (
 	"hash/fnv"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// profiles lie on both sides of each size at which the portfolio changes.
+// profiles lie on both sides of each size at which the first release changed its ways.
 func profiles() []model.Profile {
 	sites := []model.SiteCount{
 		{Site: 11, Count: 1, Group: 11, Origin: model.User, Shared: true},
@@ -36,15 +37,13 @@ func firstPoints(points []model.ChangePoint) (text []string) {
 	return text
 }
 
-// A -seed stands for the same runs as in the first release, which gave these hashes.
+// With a named strategy, a -seed stands for the same runs as in the first release, which gave these hashes.
 func TestDeriveKeepsItsSchedules(t *testing.T) {
 	for name, want := range map[string]uint64{
-		model.Auto:       0x876843e1f8b72f72,
 		model.Random:     0x10d0489a35fb6d3d,
 		model.PCT:        0x8263aebcc1084d4d,
 		model.POS:        0xbf3f68403c6cfe65,
 		model.Sites:      0x3956d2bbdcc6cf4c,
-		model.Revisit:    0x505b0f5562589ee3,
 		model.Exhaustive: 0xaeb807551ef09305,
 	} {
 		sum := fnv.New64a()
@@ -62,17 +61,30 @@ func TestDeriveKeepsItsSchedules(t *testing.T) {
 	}
 }
 
-// Old seed lines depend on every pick that a strategy makes.
+// Old seed lines depend on every pick that a strategy makes. The hashes are those of the release that brought each.
 func TestStrategiesKeepTheirPicks(t *testing.T) {
-	sum := fnv.New64a()
-	profile := model.Profile{Steps: 60, Majors: 60}
-	for site := range uint32(20) {
-		profile.Sites = append(profile.Sites, model.SiteCount{Site: site, Count: 3})
+	for name, want := range map[string]uint64{
+		model.Random:  0xd88b8c6106b0806f,
+		model.PCT:     0x90bf7bb4624b044f,
+		model.POS:     0x9f4cc58919550e2,
+		model.Sites:   0x2910403ccc573b12,
+		model.Revisit: 0x3adedd7a20fc7cfa,
+		model.Aim:     0xe02c42a872efc495,
+	} {
+		sum := fnv.New64a()
+		for run := range 200 {
+			d := Dice(run)
+			s := model.Schedule{Strategy: name, Seed: d.Roll() >> 24, Steps: 60, Coarse: d.OneIn(2)}
+			s.SetParameter(d.Below(3))
+			for range d.Below(3) {
+				s.Points = append(s.Points, model.ChangePoint{Site: uint32(11 + d.Below(4)), Nth: 1 + d.Below(3), All: d.OneIn(4), For: d.Below(9)})
+			}
+			if name == model.Aim {
+				s.Stickiness, s.Leaders = d.Below(3), []uint32{uint32(d.Below(2))}
+				s.Points = append(s.Points, model.ChangePoint{Site: 11, Nth: 1, For: 2, Until: 12})
+			}
+			_, _ = fmt.Fprintln(sum, runContract(t, new(Set), &s))
+		}
+		assert.Equal(t, want, sum.Sum64(), name)
 	}
-	var s model.Schedule
-	for run := range 1000 {
-		Derive(&s, &model.Search{Strategy: model.Auto, Profile: profile}, run)
-		_, _ = fmt.Fprintln(sum, simulate(s, 20, 15, 20, 5))
-	}
-	require.Equal(t, uint64(0x1729bd610a793af7), sum.Sum64())
 }

@@ -15,7 +15,7 @@ type pct struct {
 	passed  int
 }
 
-func drawPCT(s *model.Schedule, d draw) {
+func drawPCT(s *model.Schedule, d *draw) {
 	const mostChanges = 4
 	s.Changes = 1 + d.Below(mostChanges)
 	if s.Coarse {

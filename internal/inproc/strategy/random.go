@@ -1,10 +1,6 @@
 package strategy
 
-import (
-	"math/bits"
-
-	"github.com/racerepro/racerepro/internal/inproc/model"
-)
+import "github.com/racerepro/racerepro/internal/inproc/model"
 
 // random picks any goroutine, and lets it run for 2^Stickiness steps on average.
 type random struct {
@@ -12,19 +8,6 @@ type random struct {
 	tasks     []*Task
 	turnMask  uint64
 	stallOdds int
-}
-
-// drawRandom gives long runs long turns. Asked for by name, it stays the plain random walk.
-func drawRandom(s *model.Schedule, d draw) {
-	if d.search.Strategy != model.Auto {
-		return
-	}
-	steps := d.search.Profile.Steps
-	if steps > longRun {
-		s.Stickiness = 2 + d.Below(bits.Len(uint(steps))-4)
-	} else {
-		s.Stickiness = d.Below(3)
-	}
 }
 
 func (r *random) Reset(s *model.Schedule) {

@@ -48,7 +48,7 @@ func (s *sites) Next(m *Moment) *Task {
 	if s.contested(m) {
 		for i := range s.points {
 			p := &s.points[i]
-			if p.held != nil {
+			if p.held != nil && (p.Until == 0 || p.Until == m.Current.Site) {
 				s.countDown(p)
 			}
 			if p.Site != m.Current.Site {
@@ -84,7 +84,7 @@ func (s *sites) countDown(p *changePoint) {
 // orders gives one run in eight each of the two extreme orders, which a random one seldom hits in a crowd.
 var orders = [8]model.Order{model.YoungestFirst, model.OldestFirst}
 
-func drawSites(s *model.Schedule, d draw) {
+func drawSites(s *model.Schedule, d *draw) {
 	profile := &d.search.Profile
 	switch {
 	case d.run == 1: // the opposite of run 0
@@ -166,7 +166,7 @@ func weight(s, beside *model.SiteCount) int {
 }
 
 // drawOccurrence favours the first, then the other early ones and the last.
-func drawOccurrence(d *Dice, count int) int {
+func drawOccurrence(d interface{ Below(n int) int }, count int) int {
 	switch d.Below(8) {
 	case 0, 1, 2:
 		return 1

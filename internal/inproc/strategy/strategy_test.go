@@ -65,13 +65,3 @@ func TestPOSSpreadsAnIndependentStep(t *testing.T) {
 	require.InDelta(t, 1.0/5, share(model.Schedule{Strategy: model.POS}, "aaaab", 4, 1), 0.02)
 	require.InDelta(t, 1.0/16, share(model.Schedule{Strategy: model.Random}, "aaaab", 4, 1), 0.02)
 }
-
-func TestGapPatternsCoverAnySevenGapsInARow(t *testing.T) {
-	for first := range patternBits - 6 {
-		seen := map[uint64]bool{}
-		for n := range 127 {
-			seen[gapPattern(n)>>first&127] = true
-		}
-		require.Len(t, seen, 127)
-	}
-}

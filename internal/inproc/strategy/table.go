@@ -11,11 +11,12 @@ import (
 // table lists the strategies. The first stands in for a schedule that names none of them.
 var table = [...]Kind{
 	{model.Default, create[RoundRobin], nil, inSeeds},
-	{model.Random, create[random], drawRandom, inSeeds | inFlag},
+	{model.Random, create[random], nil, inSeeds | inFlag},
 	{model.PCT, create[pct], drawPCT, inSeeds | inFlag},
 	{model.POS, create[pos], nil, inSeeds | inFlag},
 	{model.Sites, create[sites], drawSites, inSeeds | inFlag},
-	{model.Revisit, create[revisit], drawRevisit, inSeeds | needsGaps},
+	{model.Aim, create[aim], nil, inSeeds | needsGaps},
+	{model.Revisit, create[revisit], nil, inSeeds | needsGaps},
 	{model.Script, create[script], nil, inSeeds | needsRecorder},
 	{model.Plan, create[plan], nil, needsRecorder},
 	{model.Delay, create[delay], nil, needsRecorder},
@@ -29,7 +30,7 @@ type Kind struct {
 	name   string
 	create func() Strategy
 	// draw fills in the strategy's own parameters for one run of a search. It is nil if there are none.
-	draw   func(s *model.Schedule, d draw)
+	draw   func(s *model.Schedule, d *draw)
 	traits traits
 }
 

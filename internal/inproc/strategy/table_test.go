@@ -169,12 +169,6 @@ func TestSeedTokensHoldAllThatIsDrawn(t *testing.T) {
 	}
 }
 
-func TestPortfoliosNameStrategiesThatReplay(t *testing.T) {
-	for _, name := range slices.Concat(learningPortfolio[:], earlyPortfolio, smallPortfolio, mediumPortfolio, longPortfolio) {
-		require.NoError(t, CheckSeed(name))
-	}
-}
-
 func TestNamesFollowFromTheTable(t *testing.T) {
 	require.NoError(t, CheckSearch(model.Auto))
 	require.NoError(t, CheckSearch(model.PCT))

@@ -50,6 +50,9 @@ func Do(m Machine, job *wire.Job) *wire.Reply {
 		if urgent || told.lacks(&o.Facts) {
 			reply.News = append(reply.News, wire.News{Runs: reply.Runs, Steps: reply.Steps, Facts: told.add(o.Facts)})
 		}
+		if !o.Lesson.Empty() && !o.Stopped() { // how far a stopped run got is a matter of timing
+			reply.Lessons = append(reply.Lessons, wire.Lesson{Runs: reply.Runs, Lesson: o.Lesson})
+		}
 		// The goroutines of a run that was cut short may hold locks that the next one needs.
 		reply.Spent = urgent && !o.Returned || m.Spent()
 		if urgent || reply.Spent || m.RealTime()-began > longestJob {

@@ -1,0 +1,101 @@
+package strategy
+
+import (
+	"slices"
+
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// aim is sites, with what the automatic search needs besides: leaders, coins at gaps, and holding a goroutine
+// back at a branch. Each only changes one goroutine's rank, so none disturbs the order among unrelated ones.
+type aim struct {
+	sites
+	leaders []uint32
+	// odds is the n for which a goroutine is held back at one in n of a site's first gaps, or 0.
+	odds int
+	// coins decides the first gaps, a bit for each, when the odds are even. Its top bit marks the end.
+	coins uint64
+	// gaps counts them at each site. Sites that collide only get fewer preemptions.
+	gaps [1 << 9]uint16
+	// holds are the branches that wait for the next pick.
+	holds []model.Branch
+}
+
+// evenGaps is how many of a site's gaps have the run's full odds.
+const evenGaps = 2
+
+// coinBits is how many of the seed's low bits are coins.
+const coinBits = 12
+
+func (a *aim) Reset(s *model.Schedule) {
+	a.sites.Reset(s)
+	a.leaders, a.holds = s.Leaders, a.holds[:0]
+	a.coins = s.Seed%(1<<coinBits) | 1<<coinBits
+	a.setOdds(s.Stickiness)
+}
+
+func (a *aim) setOdds(stickiness int) {
+	a.odds = 0
+	if stickiness > 0 {
+		a.odds = 1 << stickiness
+		clear(a.gaps[:])
+	}
+}
+
+func (a *aim) Ready(t *Task) {
+	if t.priority == 0 && slices.Contains(a.leaders, t.Spawn) {
+		const band = 1 << 32
+		t.priority = promotedAbove - band + a.Roll()%band
+	}
+	a.sites.Ready(t)
+}
+
+func (a *aim) Next(m *Moment) *Task {
+	if t := m.Current; a.odds > 0 && m.Fresh && t != nil && t.Gap && a.preempts(t.Site) {
+		a.demote(t)
+	}
+	next := a.sites.Next(m)
+	for len(a.holds) > 0 && next != nil && next.CanRun() {
+		a.Dice = Dice(a.holds[0].Seed)
+		a.holds = slices.Delete(a.holds, 0, 1)
+		a.demote(next)
+		next = a.top(m)
+	}
+	return next
+}
+
+// preempts tosses a coin at a gap. A site's later gaps get ever longer odds, so that a busy loop is
+// preempted a few times in all, and the others are not drowned out.
+func (a *aim) preempts(site uint32) bool {
+	const hopeless = 1 << 10
+	gaps := &a.gaps[site%uint32(len(a.gaps))]
+	if *gaps == hopeless {
+		return false
+	}
+	*gaps++
+	switch n := int(*gaps); {
+	case n > evenGaps:
+		return a.OneIn(a.odds * n * n / evenGaps)
+	case a.odds > 2 || a.coins == 1:
+		return a.OneIn(a.odds)
+	}
+	heads := a.coins&1 == 1
+	a.coins >>= 1
+	return heads
+}
+
+// Branch implements Brancher. New dice alone would change little, since ranks decide nearly all.
+func (a *aim) Branch(b model.Branch) {
+	if b.Holds {
+		a.holds = append(a.holds, b)
+		return
+	}
+	a.chooser.Branch(b)
+	a.coins = 1
+	a.setOdds(a.Below(4))
+	if a.OneIn(2) {
+		for _, t := range slices.Clone(a.heap) {
+			a.rank(t.Task, a.draw())
+		}
+	}
+}
