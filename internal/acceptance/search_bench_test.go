@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,29 +13,26 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/target"
-	"github.com/racerepro/racerepro/internal/triage"
 )
 
 const runsPerSeed = 10_000
 
+func benchSeeds(t testing.TB) int {
+	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("BENCH_SEEDS"), "11"))
+	require.NoError(t, err)
+	return seeds
+}
+
 // BenchmarkRunsToBug reports, for each bug and strategy, the median number of runs over several seeds
 // and how many seeds find it. A median of runsPerSeed+1 means that most did not.
 func BenchmarkRunsToBug(b *testing.B) {
-	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("BENCH_SEEDS"), "11"))
-	require.NoError(b, err)
 	for _, bug := range knownBugs(b, "bugs", "deep") {
 		b.Run(filepath.Base(bug.dir), func(b *testing.B) {
 			built := compile(b, bug.dir, bug.options())
 			for _, strategy := range []string{model.Auto, model.Sites, model.POS, model.PCT, model.Random} {
 				b.Run(strategy, func(b *testing.B) {
-					var runs []int
-					for seed := range uint64(seeds) {
-						runs = append(runs, runsToBug(b, built, bug, strategy, seed+1))
-					}
-					slices.Sort(runs)
-					found, _ := slices.BinarySearch(runs, runsPerSeed+1)
-					reportOnly(b, map[string]float64{"median-runs": float64(runs[seeds/2]), "seeds-found": float64(found)})
+					median, found := medianRuns(b, built, "TestBuggy", bug.kind, strategy)
+					reportOnly(b, map[string]float64{"median-runs": median, "seeds-found": found})
 				})
 			}
 			b.Run("stock", func(b *testing.B) {
@@ -44,19 +40,6 @@ func BenchmarkRunsToBug(b *testing.B) {
 			})
 		})
 	}
-}
-
-// runsToBug makes ever longer searches, since a warning does not end one.
-func runsToBug(b *testing.B, built *target.Target, bug knownBug, strategy string, seed uint64) int {
-	for _, budget := range []int{300, 2000, runsPerSeed} {
-		c := config(seed, budget)
-		c.Strategy, c.Rough = strategy, true
-		found := explore(b, built, "TestBuggy", c)
-		if i := slices.IndexFunc(found.Cases, func(f *triage.Case) bool { return f.Kind == bug.kind }); i >= 0 {
-			return found.Cases[i].Runs
-		}
-	}
-	return runsPerSeed + 1
 }
 
 func stockBinary(b *testing.B, dir string) string {
