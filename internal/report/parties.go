@@ -87,9 +87,17 @@ func lineOf(stack model.Stack) model.Frame { return cmp.Or(stack.Line(), stack.S
 // lineOfParty returns where p is. An assertion is the user's, whichever library makes it.
 func (x *explainer) lineOfParty(p finding.Party) model.Frame {
 	if x.finding.Kind == finding.Assertion {
-		return p.Stack.Site()
+		return pastPlumbing(p.Stack.Site(), p)
 	}
-	return lineOf(p.Stack)
+	return pastPlumbing(lineOf(p.Stack), p)
+}
+
+// pastPlumbing puts the user's line in place of one such as testing.go's, as under t.Cleanup(wg.Wait).
+func pastPlumbing(at model.Frame, p finding.Party) model.Frame {
+	if (at.Plumbing || at.File == "") && p.Nearest.Origin > at.Origin {
+		return p.Nearest
+	}
+	return at
 }
 
 // callers lists up to most frames that led to p's, and are of the same origin. From inside a dependency,

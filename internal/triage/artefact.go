@@ -31,7 +31,7 @@ func (t *Triage) Artefact(ctx context.Context, c *Case, status search.Status) (m
 	headline, _, _ := strings.Cut(c.Message, "\n")
 	why := model.Remark{Text: "it passes in a plain run but under none of the schedules tried, so it depends on something that racerepro replaces, such as real time: " + headline}
 	if len(c.Parties) > 0 {
-		why.At = c.Parties[0].Stack.Site()
+		why.At = model.Stack{c.Parties[0].Stack.Site(), c.Parties[0].Nearest}.Site()
 	}
 	return why, nil
 }

@@ -158,6 +158,7 @@ var libraryHooks = []hook{
 	{"testing", "common.log", "n.flushPartial()", "rrengine.TestLogged(s)"},
 	{"testing", "common.log", "", "c.rrLogging()"},
 	{"testing", "common.Cleanup", "", "c.rrUsesCleanups(); f = rrengine.HostsCleanup(f)"},
+	{"testing", "common.Cleanup", "f()", "rrengine.CleanupBegins(cleanupPc)"},
 	{"testing", "common.runCleanup", "var cleanup func()", "c.rrUsesCleanups()"},
 	{"testing", "common.checkRaces", "", "if rrControlled() { return 0 }"},
 	{"testing", "highPrecisionTimeNow", "", hush},

@@ -64,6 +64,8 @@ type goroutine struct {
 	lastLog     string
 	// failing names the test that it is marking as failed.
 	failing string
+	// cleanup is where the latest of a test's cleanups that it has begun was registered.
+	cleanup []uintptr
 	// waitStack is where it went away.
 	waitStack model.Stack
 	// lastActive is the virtual time of its latest step.

@@ -98,6 +98,7 @@ func (j *judge) noticeRace() {
 
 func (j *judge) party(g *goroutine, role finding.Role, stack model.Stack) finding.Party {
 	p := finding.Party{Role: role, ID: g.ID, Name: g.name, Test: g.test, Stack: stack, Spawn: g.spawn.Stack, Op: g.Op}
+	p.Nearest = lineOf(g, stack)
 	if g.Op == abi.OpResume {
 		p.Op = g.Waited
 	}

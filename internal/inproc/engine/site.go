@@ -74,13 +74,13 @@ func placeOf(s *site) model.Frame {
 	return near
 }
 
-// lineOf returns the user's line on g's stack, or else the one that started g.
+// lineOf returns the user's line on g's stack, or else the one that has asked for its work.
 func lineOf(g *goroutine, stack model.Stack) model.Frame {
 	at := stack.Site()
-	if g != nil && g.spawn.Stack.Site().Origin > at.Origin {
-		return g.spawn.Stack.Site()
+	if g == nil || at.Origin == model.User {
+		return at
 	}
-	return at
+	return model.Stack{at, sites.Symbolize(g.cleanup).Site(), g.spawn.Stack.Site()}.Site()
 }
 
 // busyLine says where an unfinished run is. The test's own goroutine may only be waiting for its subtests.

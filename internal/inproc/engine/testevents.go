@@ -19,7 +19,7 @@ func fatal(at *abi.G, exit bool, value any) bool {
 	}
 	g, stack := of(at), ownStack()
 	if reason, ok := value.(abi.Uncontrollable); ok {
-		r.outcome.Uncontrolled = model.Remark{Text: string(reason), At: stack.Site()}
+		r.outcome.Uncontrolled = model.Remark{Text: string(reason), At: lineOf(g, stack)}
 	} else if exit {
 		r.judge.failAt(finding.Crash, fmt.Sprintf("os.Exit(%v) was called", value), r.judge.party(g, finding.Fails, stack))
 	} else {
@@ -107,6 +107,9 @@ func (j *judge) loggedLate(g *goroutine) {
 	f.Blame(p.Stack.Site())
 	j.add(f)
 }
+
+// CleanupBegins is told where a cleanup was registered. That of t.TempDir, say, has no other line of the user's.
+func CleanupBegins(registered []uintptr) { within(func(g *goroutine) { g.cleanup = registered }) }
 
 // TestsPaused is told how many top-level tests are about to go on in parallel.
 func TestsPaused(count int) { within(func(*goroutine) { r.outcome.Parallel = count }) }

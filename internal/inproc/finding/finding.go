@@ -95,7 +95,9 @@ type Party struct {
 	// Test is the full name of the test or subtest that it works for.
 	Test         string
 	Stack, Spawn model.Stack
-	Op           abi.Op
+	// Nearest is the line that it works for: one on its stack, or else its cleanup's or its go statement's.
+	Nearest model.Frame
+	Op      abi.Op
 	// Lock numbers the lock that it wants, from 1.
 	Lock  int
 	Holds []Held
