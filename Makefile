@@ -22,7 +22,7 @@ lint: bin/golangci-lint-$(GOLANGCI_LINT)
 
 # The acceptance tests at full size: 10,000 runs of each fix, and 300 replays of each recording.
 acceptance:
-	RACEREPRO_TEST_THOROUGH=1 go test -count=1 -timeout 2h -v ./internal/acceptance ./internal/differential
+	RACEREPRO_TEST_THOROUGH=1 go test -count=1 -timeout 2h -v ./internal/acceptance ./internal/differential ./cmd/racerepro
 
 platforms:
 	RACEREPRO_TEST_PLATFORMS=1 go test -count=1 -run TestHooksCompileElsewhere ./internal/acceptance
