@@ -79,6 +79,22 @@ func BenchmarkSpeed(b *testing.B) {
 		})
 		reportOnly(b, map[string]float64{"few-ns/step": few, "many-ns/step": many, "many/few": ratio})
 	})
+	b.Run("ProcessPerRun", func(b *testing.B) {
+		const test = "TestKeepsState"
+		var explored, plain float64
+		ratio := median(func() float64 {
+			found := timedSearch(b, built, test, 1, roundTime)
+			require.NotEmpty(b, found.Isolated)
+			began := time.Now()
+			for range found.Runs {
+				plainRate(b, stock, test, 1)
+			}
+			p := float64(found.Runs) / time.Since(began).Seconds()
+			plain, explored = plain+p/rounds, explored+rate(found)/rounds
+			return rate(found) / p
+		})
+		reportOnly(b, map[string]float64{"explored-runs/s": explored, "plain-processes/s": plain, "explored/plain": ratio})
+	})
 	b.Run("TwoWorkers", func(b *testing.B) {
 		reportOnly(b, map[string]float64{"two/one": median(func() float64 {
 			return rate(timedSearch(b, built, "TestLocks", 2, 2*roundTime)) / rate(timedSearch(b, built, "TestLocks", 1, 2*roundTime))

@@ -30,8 +30,8 @@ type member struct {
 	crowd
 }
 
-func (c crowd) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (runner.Worker, error) {
-	worker, err := c.Program.Start(ctx, epoch, premises, limit)
+func (c crowd) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration, more bool) (runner.Worker, error) {
+	worker, err := c.Program.Start(ctx, epoch, premises, limit, more)
 	if err != nil {
 		return nil, err
 	}

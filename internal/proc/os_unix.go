@@ -3,10 +3,11 @@
 package proc
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
 // detach keeps Ctrl-C from the process.
@@ -19,17 +20,18 @@ func isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
-// passPipes puts the pipes out of a test's way. The low descriptors are then as under go test, and a
-// loop that closes the first 1,024 misses them.
-func passPipes(cmd *exec.Cmd, jobs, replies *os.File) string {
-	const standard, spare = 3, 16 // starting a process takes a few above the highest
-	first := 1030
-	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil && limit.Cur < uint64(first+spare) {
-		first = max(int(limit.Cur)-spare, standard)
+// passPipes returns the value of wire.PipesVariable, and what to call once the process has started.
+//
+// The worker moves its pipes to high descriptors. If its table had to grow for that, Linux would keep it
+// waiting for many milliseconds. So one such descriptor is open here, and the table is inherited at that size.
+func passPipes(cmd *exec.Cmd, jobs, replies *os.File) (value string, started func()) {
+	cmd.ExtraFiles = []*os.File{jobs, replies}
+	fd, err := syscall.Open(os.DevNull, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil { // that only costs time
+		return "3,4", func() {}
 	}
-	cmd.ExtraFiles = append(make([]*os.File, first-standard), jobs, replies)
-	return fmt.Sprintf("%d,%d", first, first+1)
+	high := wire.OutOfTheWay(uintptr(fd))
+	return "3,4", func() { _ = syscall.Close(int(high)) } // it was never used
 }
 
 func quit(p *os.Process) bool { return p.Signal(syscall.SIGQUIT) == nil }

@@ -51,7 +51,7 @@ func (p *Program) Whole(ctx context.Context, virtual bool, limit time.Duration) 
 		return PlainRun{}, err
 	}
 	if virtual {
-		variable, err := writeJob(process.dir, &wire.Setup{Whole: true, Roots: p.Setup.Roots, Epoch: NewEpoch(), Rules: abi.NewestRules})
+		variable, err := writeJob(process.file(jobFile), &wire.Setup{Whole: true, Roots: p.Setup.Roots, Epoch: NewEpoch(), Rules: abi.NewestRules})
 		if err != nil {
 			process.remove()
 			return PlainRun{}, err

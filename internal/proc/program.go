@@ -44,43 +44,50 @@ func (p *Program) classifier() model.Classifier {
 type process struct {
 	program *Program
 	cmd     *exec.Cmd
-	// dir holds racerepro's files, and temp is the test's own temporary folder.
-	dir, temp string
-	output    *os.File
-	mark      offspring.Mark
+	// temp is the test's own temporary folder.
+	temp   string
+	output *os.File
+	mark   offspring.Mark
 	// exited is closed once it has ended, and all that it started has been killed.
 	exited chan struct{}
 }
 
-func (p *Program) prepare(args, env []string) (*process, error) {
-	dir, err := os.MkdirTemp(p.Scratch, "")
-	if err != nil {
-		return nil, err
+// The files that racerepro may keep for a process.
+const outputFile, jobFile, inputsLog, countersFolder = "output", "job", "inputs", "counters"
+
+// file returns the path of one of those. A folder for them would add a twentieth to the cost of a process.
+func (p *process) file(name string) string {
+	return filepath.Join(p.program.Scratch, p.mark.String()+"."+name)
+}
+
+func (p *Program) prepare(args, env []string) (_ *process, err error) {
+	process := &process{program: p, mark: offspring.NewMark(rand.Uint64()), exited: make(chan struct{})}
+	if p.CoverDir != "" {
+		if err := os.Mkdir(process.file(countersFolder), 0o700); err != nil {
+			return nil, err
+		}
+		args = append(args, "-test.gocoverdir="+process.file(countersFolder))
 	}
 	// A file, unlike a pipe, holds all that a run wrote by the time its reply arrives.
-	output, err := os.OpenFile(filepath.Join(dir, "output"), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
-	if err != nil {
+	if process.output, err = os.OpenFile(process.file(outputFile), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600); err != nil {
 		return nil, err
 	}
-	temp, err := newTempDir(p.TempRoot)
-	if err != nil {
-		return nil, errors.Join(err, output.Close())
-	}
-	if p.CoverDir != "" {
-		args = append(args, "-test.gocoverdir="+dir)
+	if process.temp, err = newTempDir(p.TempRoot); err != nil {
+		return nil, errors.Join(err, process.output.Close())
 	}
 	cmd := exec.Command(p.Binary, slices.Concat(args, p.Args)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, output, output
-	mark := offspring.NewMark(rand.Uint64())
-	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + temp, offspring.Variable + "=" + mark.String()}, env)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, process.output, process.output
+	cmd.Env = slices.Concat(p.Env, []string{"PWD=" + p.Dir, "TMPDIR=" + process.temp, offspring.Variable + "=" + process.mark.String()}, env)
 	if os.Getenv("GOTMPDIR") != "" { // T.TempDir prefers it
-		cmd.Env = append(cmd.Env, "GOTMPDIR="+temp)
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+process.temp)
 	}
 	isolate(cmd)
-	return &process{program: p, cmd: cmd, dir: dir, temp: temp, output: output, mark: mark, exited: make(chan struct{})}, nil
+	process.cmd = cmd
+	return process, nil
 }
 
 func (p *process) start() error {
+	began := time.Now()
 	if err := p.cmd.Start(); err != nil {
 		p.remove()
 		return fmt.Errorf("cannot start the test binary: %w", err)
@@ -88,7 +95,7 @@ func (p *process) start() error {
 	go func() {
 		_ = p.cmd.Wait() // the status is read from ProcessState
 		killTree(p.cmd.Process)
-		p.mark.End()
+		p.mark.End(p.cmd.Process.Pid, began)
 		close(p.exited)
 	}()
 	return nil
@@ -113,26 +120,35 @@ func (p *process) dump() {
 	}
 }
 
-func (p *process) kill() {
+func (p *process) ended() bool {
 	select {
 	case <-p.exited:
+		return true
 	default:
+		return false
+	}
+}
+
+func (p *process) kill() {
+	if !p.ended() {
 		killTree(p.cmd.Process)
 		<-p.exited
 	}
 }
 
-// remove takes what is wanted from the folders of a process that has ended, and deletes them.
+// remove takes what is wanted from the files of a process that has ended, and deletes them. Whatever stays
+// goes with the scratch folder.
 func (p *process) remove() {
 	if p.program.CoverDir != "" {
-		deliverCoverage(p.dir, p.program.CoverDir)
+		deliverCoverage(p.file(countersFolder), p.program.CoverDir)
+		_ = os.RemoveAll(p.file(countersFolder))
 	}
 	if p.program.SharesInputs {
-		repeatInputs(p.dir)
+		repeatInputs(p.file(inputsLog))
+		_ = os.Remove(p.file(inputsLog))
 	}
-	// Whatever stays goes with the scratch folder.
 	_ = p.output.Close()
-	_ = os.RemoveAll(p.dir)
+	_ = os.Remove(p.file(outputFile))
 	removeTempDir(p.temp)
 }
 

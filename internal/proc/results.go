@@ -34,12 +34,10 @@ func deliverCoverage(dir, coverDir string) {
 	}
 }
 
-// inputsLog is where a worker lists what it has read, one "getenv NAME", "stat PATH" or "open PATH" a line.
-const inputsLog = "inputs"
-
 // repeatInputs reads in this process what a worker has read. Package os then tells the cache of go test.
-func repeatInputs(dir string) {
-	log, _ := os.ReadFile(filepath.Join(dir, inputsLog)) // it may have read nothing
+// The log has one "getenv NAME", "stat PATH" or "open PATH" a line.
+func repeatInputs(path string) {
+	log, _ := os.ReadFile(path) // it may have read nothing
 	for line := range strings.Lines(string(log)) {
 		op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if op == "getenv" {

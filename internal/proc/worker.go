@@ -23,6 +23,7 @@ type Worker struct {
 
 	program       *Program
 	process       *process
+	premises      model.Premises
 	jobs, replies *os.File
 	conn          *wire.Conn
 	hello         *wire.Hello
@@ -60,13 +61,22 @@ const raceOptions = "suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_s
 
 // Start returns a worker that is ready for jobs. It waits up to limit for init and TestMain.
 func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (*Worker, error) {
+	w, err := p.launch(premises)
+	if err != nil {
+		return nil, err
+	}
+	return w.greet(ctx, epoch, limit)
+}
+
+// launch starts a process, which waits for greet before it runs any of the user's code.
+func (p *Program) launch(premises model.Premises) (*Worker, error) {
 	process, err := p.prepare(nil, []string{"GOTRACEBACK=all", "GORACE=" + raceOptions})
 	if err != nil {
 		return nil, err
 	}
 	process.cmd.Env = arrange(process.cmd.Env, premises)
 	if p.SharesInputs {
-		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.testlogfile="+filepath.Join(process.dir, inputsLog))
+		process.cmd.Args = slices.Insert(process.cmd.Args, 1, "-test.testlogfile="+process.file(inputsLog))
 	}
 	theirJobs, jobs, err := os.Pipe()
 	if err != nil {
@@ -76,13 +86,20 @@ func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premise
 	if err != nil {
 		return nil, errors.Join(err, theirJobs.Close(), jobs.Close())
 	}
-	process.cmd.Env = append(process.cmd.Env, wire.PipesVariable+"="+passPipes(process.cmd, theirJobs, theirReplies))
+	pipes, started := passPipes(process.cmd, theirJobs, theirReplies)
+	defer started()
+	process.cmd.Env = append(process.cmd.Env, wire.PipesVariable+"="+pipes)
 	if err := errors.Join(process.start(), theirJobs.Close(), theirReplies.Close()); err != nil {
 		return nil, errors.Join(err, jobs.Close(), replies.Close())
 	}
-	w := &Worker{program: p, process: process, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}
-	setup := p.Setup
-	setup.Epoch, setup.Rules, setup.TempDir = epoch, premises.Revision(), process.temp
+	return &Worker{program: p, process: process, premises: premises, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}, nil
+}
+
+// greet takes a launched worker through init and TestMain, and returns it.
+func (w *Worker) greet(ctx context.Context, epoch int64, limit time.Duration) (*Worker, error) {
+	setup := w.program.Setup
+	setup.Epoch, setup.Rules, setup.TempDir = epoch, w.premises.Revision(), w.process.temp
+	var err error
 	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
 		return nil, err
 	}
@@ -196,18 +213,17 @@ func (w *Worker) Kill() {
 func (p *Program) Alone(epoch int64, job *wire.Job) ([]string, error) {
 	setup := p.Setup
 	setup.Epoch, setup.Rules = epoch, job.Schedule.Revision()
-	variable, err := writeJob(p.Scratch, &setup, job)
+	variable, err := writeJob(filepath.Join(p.Scratch, jobFile), &setup, job)
 	return append(arrange(p.Env, job.Schedule.Premises), "PWD="+p.Dir, "GORACE="+raceOptions, variable), err
 }
 
-// writeJob stores in dir what a search would send, and returns the entry of the environment that leads to it.
-func writeJob(dir string, setup *wire.Setup, jobs ...*wire.Job) (string, error) {
+// writeJob stores at path what a search would send, and returns the entry of the environment that leads to it.
+func writeJob(path string, setup *wire.Setup, jobs ...*wire.Job) (string, error) {
 	var messages bytes.Buffer
 	conn := wire.NewConn(nil, &messages)
 	err := wire.Send(conn, setup)
 	for _, job := range jobs {
 		err = errors.Join(err, wire.Send(conn, job))
 	}
-	path := filepath.Join(dir, "job")
 	return wire.JobVariable + "=" + path, errors.Join(err, os.WriteFile(path, messages.Bytes(), 0o600))
 }

@@ -15,6 +15,8 @@ type Lane struct {
 	// epoch and premises are those that the worker was started with.
 	epoch    int64
 	premises model.Premises
+	// starts counts its workers since the last that made more than one run, and runs those of the latest.
+	starts, runs int
 }
 
 // NewLane returns a lane outside Lanes, which the caller closes.
@@ -74,6 +76,7 @@ func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, erro
 		}
 		return Answer{Death: death, Epoch: l.epoch, Output: death.Output}, nil
 	}
+	l.runs += reply.Runs
 	l.runner.turnover.count(reply)
 	if reply.Spent || l.runner.isolated != "" {
 		l.Close()
@@ -94,7 +97,13 @@ func (l *Lane) start(ctx context.Context, epoch int64) error {
 	if epoch == 0 {
 		epoch = proc.NewEpoch()
 	}
-	worker, err := l.runner.Start(ctx, epoch, l.premises, l.runner.startLimit)
+	if l.runs > 1 {
+		l.starts = 0
+	}
+	l.starts++
+	l.runs = 0
+	const pattern = 3 // any test takes a process or two for a single run
+	worker, err := l.runner.Start(ctx, epoch, l.premises, l.runner.startLimit, l.starts >= pattern)
 	if death := proc.AsDeath(err); death != nil {
 		return StartError{death}
 	}

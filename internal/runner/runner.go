@@ -13,8 +13,10 @@ import (
 // Program starts the processes of one test. Package runnertest has one that needs no build.
 type Program interface {
 	// Start returns a worker whose clock begins at epoch. It waits up to limit for init and TestMain.
-	// If the process ends first, the error is a *proc.Death.
-	Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (Worker, error)
+	// If the process ends first, the error is a *proc.Death. If more is set, it gets a spare ready for the next call.
+	Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration, more bool) (Worker, error)
+	// DropSpares ends the processes that no Start has taken.
+	DropSpares()
 	// Plain runs the test once, uncontrolled, with additions to its environment.
 	Plain(ctx context.Context, limit time.Duration, env ...string) (proc.PlainRun, error)
 }
@@ -28,12 +30,16 @@ type Worker interface {
 }
 
 // Processes returns the Program that runs a real test binary.
-func Processes(p *proc.Program) Program { return processes{p} }
+func Processes(p *proc.Program) Program { return processes{&proc.Spares{Program: p}} }
 
-type processes struct{ *proc.Program }
+type processes struct{ *proc.Spares }
 
-func (p processes) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (Worker, error) {
-	worker, err := p.Program.Start(ctx, epoch, premises, limit)
+func (p processes) Plain(ctx context.Context, limit time.Duration, env ...string) (proc.PlainRun, error) {
+	return p.Program.Plain(ctx, limit, env...)
+}
+
+func (p processes) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration, more bool) (Worker, error) {
+	worker, err := p.Spares.Start(ctx, epoch, premises, limit, more)
 	if err != nil {
 		return nil, err
 	}
@@ -99,4 +105,5 @@ func (r *Runner) Close() {
 	for _, lane := range r.lanes {
 		lane.Close()
 	}
+	r.DropSpares()
 }

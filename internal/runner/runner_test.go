@@ -118,3 +118,21 @@ func TestShowsWantsAFindingThatIsAsGrave(t *testing.T) {
 	run.Findings = []finding.Finding{waiting, stuck, waiting}
 	require.Equal(t, &stuck, run.Shows(&stuck))
 }
+
+func TestNextProcessStartsEarlyOnlyWhereEachRunTakesOne(t *testing.T) {
+	program := &runnertest.Program{Test: runnertest.Healthy}
+	r := runner.New(program, nil, time.Minute)
+	for range 5 {
+		once(t, r)
+		once(t, r)
+		r.Main().Close()
+		require.False(t, program.HasSpare.Load())
+	}
+	require.ErrorIs(t, r.Isolate("a reason"), runner.ErrRestart)
+	for range 5 {
+		once(t, r)
+	}
+	require.True(t, program.HasSpare.Load())
+	r.Close()
+	require.False(t, program.HasSpare.Load())
+}

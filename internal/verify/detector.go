@@ -103,8 +103,8 @@ type overheardProgram struct {
 	heard *transcript
 }
 
-func (p overheardProgram) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration) (runner.Worker, error) {
-	worker, err := p.Program.Start(ctx, epoch, premises, limit)
+func (p overheardProgram) Start(ctx context.Context, epoch int64, premises model.Premises, limit time.Duration, more bool) (runner.Worker, error) {
+	worker, err := p.Program.Start(ctx, epoch, premises, limit, more)
 	if err != nil {
 		return nil, err
 	}

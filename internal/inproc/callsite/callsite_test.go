@@ -126,7 +126,11 @@ func TestWrappersAreLeftOut(t *testing.T) {
 		"only a hook":  {[]runtime.Frame{hook}, nil},
 		"empty frames": {nil, nil},
 	} {
-		require.Equal(t, c.want, written(c.frames, classifier), name)
+		var calls []call
+		for _, f := range c.frames {
+			calls = append(calls, callOf(f, classifier))
+		}
+		require.Equal(t, c.want, written(calls), name)
 	}
 }
 
@@ -180,5 +184,21 @@ func TestTableKeepsItsSitesAsItGrows(t *testing.T) {
 	}
 	for hash, s := range added {
 		require.Same(t, s, table.Find(hash))
+	}
+}
+
+func inlinedOnce() []uintptr  { return callersBelow(1) }
+func inlinedTwice() []uintptr { return inlinedOnce() }
+
+func TestInlinedCallsAppearOnceWhetherOrNotTheyAreListed(t *testing.T) {
+	table, pcs := ownTable(), inlinedTwice()
+	listed := table.Symbolize(pcs[:4])
+	var names []string
+	for _, f := range listed {
+		names = append(names, f.Func)
+	}
+	require.Equal(t, []string{"callersBelow", "inlinedOnce", "inlinedTwice", t.Name()}, names)
+	if len(table.callsAt(pcs[1])) == 3 { // unless the build inlines nothing
+		require.Equal(t, listed, table.Symbolize(pcs[:2]))
 	}
 }

@@ -26,7 +26,7 @@ const fineDepth = 3
 func describe(op abi.Op, near model.Stack, source string) *Site {
 	s := &Site{Op: op, Near: near.Site()}
 	callers := callersOf(op, near, source)
-	s.Fine = fineHash(op, callers[:min(len(callers), fineDepth)])
+	s.Fine = fineHash(op, callers)
 	if len(callers) == 0 {
 		return s
 	}
@@ -49,9 +49,9 @@ func describe(op abi.Op, near model.Stack, source string) *Site {
 
 func nameOf(f model.Frame) string { return path.Base(f.File) + ":" + model.Enclosing(f.Func) }
 
-// callersOf leaves out the frames that only carry out op for another.
+// callersOf returns up to fineDepth frames, without those that only carry out op for another.
 func callersOf(op abi.Op, stack model.Stack, source string) model.Stack {
-	var callers model.Stack
+	callers := make(model.Stack, 0, fineDepth)
 	carrying, usersOnly := carriers(op)
 	for _, f := range stack {
 		class := classify(f, source)
@@ -62,6 +62,9 @@ func callersOf(op abi.Op, stack model.Stack, source string) model.Stack {
 		}
 		if class != transparent && (!carries || len(callers) > 0) {
 			callers = append(callers, f)
+		}
+		if len(callers) == fineDepth {
+			break
 		}
 	}
 	return callers

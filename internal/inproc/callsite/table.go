@@ -57,11 +57,14 @@ type Table struct {
 	slots      []*Site
 	count      int
 	statements map[uint64]*GoStatement
+	// calls holds what is at each return address so far. scratch is Symbolize's.
+	calls   map[uintptr][]call
+	scratch []call
 }
 
 // NewTable returns an empty table.
 func NewTable(c model.Classifier) Table {
-	return Table{classifier: c, slots: make([]*Site, 1<<10), statements: map[uint64]*GoStatement{}}
+	return Table{classifier: c, slots: make([]*Site, 1<<10), statements: map[uint64]*GoStatement{}, calls: map[uintptr][]call{}}
 }
 
 // golden is 2^64 divided by the golden ratio. Multiplying by it spreads similar numbers apart.

@@ -11,8 +11,6 @@
 package engine
 
 import (
-	"runtime"
-
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/callsite"
 	"github.com/racerepro/racerepro/internal/inproc/clock"
@@ -40,7 +38,6 @@ var (
 
 // Boot puts the calling goroutine, and all that it starts, under control.
 func Boot(setup *wire.Setup) {
-	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
 	sites = callsite.NewTable(model.Classifier{Source: callsite.SourceRoot(), Roots: setup.Roots})
 	shared.Epoch, shared.Rules, shared.Steps = setup.Epoch, setup.Rules, &r.steps
 	if revised() {

@@ -9,6 +9,7 @@ package offspring
 import (
 	"os"
 	"strconv"
+	"time"
 )
 
 // Variable names the environment variable that gives a test binary its Mark.
@@ -53,13 +54,13 @@ func AnyLeft() bool {
 	return false
 }
 
-// End kills the processes of both generations.
-func (m Mark) End() {
+// End kills the processes of both generations, given the id of the test binary, and when that was started.
+func (m Mark) End(ancestor int, began time.Time) {
 	killed := map[int]bool{}
 	// One may start another before it dies.
 	for more := true; more; {
 		more = false
-		for _, pid := range others() {
+		for _, pid := range mayDescend(ancestor, began) {
 			if !killed[pid] && markOf(pid)&^1 == m {
 				killed[pid] = true
 				more = true
@@ -67,6 +68,21 @@ func (m Mark) End() {
 			}
 		}
 	}
+}
+
+// mayDescend lists the processes that may descend from one. Listing them all costs a tenth as much as a
+// short test's whole process. But ids are given out in order, and cannot come round again in a moment.
+func mayDescend(ancestor int, began time.Time) []int {
+	const moment, few = 100 * time.Millisecond, 200
+	latest := latestID()
+	if time.Since(began) > moment || latest < ancestor || latest > ancestor+few {
+		return others()
+	}
+	var pids []int
+	for pid := ancestor + 1; pid <= latest; pid++ {
+		pids = append(pids, pid)
+	}
+	return pids
 }
 
 func (m Mark) kill(pid int) {

@@ -3,6 +3,7 @@ package offspring
 import (
 	"os"
 	"strconv"
+	"strings"
 	"syscall"
 	"unsafe"
 )
@@ -45,4 +46,11 @@ func others() (pids []int) {
 		}
 	}
 	return pids
+}
+
+// latestID returns the id that a process or a thread has been given last, or 0 if the kernel does not tell.
+func latestID() int {
+	text, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid") // it is then no number
+	id, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return id
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -34,9 +35,7 @@ func boot() {
 		var in, out uintptr
 		_, err := fmt.Sscanf(pipes, "%d,%d", &in, &out)
 		must(err)
-		keepFromChildren(in)
-		keepFromChildren(out)
-		conn = wire.NewConn(os.NewFile(in, "jobs"), os.NewFile(out, "replies"))
+		conn = wire.NewConn(os.NewFile(wire.OutOfTheWay(in), "jobs"), os.NewFile(wire.OutOfTheWay(out), "replies"))
 	} else if path, ok := takeEnv(wire.JobVariable); ok {
 		messages, err := os.ReadFile(path)
 		must(err)
@@ -44,12 +43,14 @@ func boot() {
 	} else {
 		return
 	}
-	var err error
-	setup, err = wire.Receive[wire.Setup](conn)
-	must(err)
+	runtime.GOMAXPROCS(1) // threads would only add to the cost of passing the turn
 	// A timer makes the runtime open its poller, as go test's alarm does. Opened later, that could take
 	// a descriptor which one run has closed, and the next will close again.
 	time.AfterFunc(time.Hour, func() {}).Stop()
+	// A process that was started ahead waits here, where none of the user's code has run.
+	var err error
+	setup, err = wire.Receive[wire.Setup](conn)
+	must(err)
 	engine.Boot(setup)
 }
 

@@ -37,20 +37,26 @@ type Program struct {
 	// Started and Alive count workers.
 	Started, Alive  atomic.Int64
 	Runs, PlainRuns atomic.Int64
+	// HasSpare says that the latest Start has asked for one, which has not been dropped.
+	HasSpare atomic.Bool
 }
 
 // Start implements runner.Program.
-func (p *Program) Start(ctx context.Context, _ int64, _ model.Premises, _ time.Duration) (runner.Worker, error) {
+func (p *Program) Start(ctx context.Context, _ int64, _ model.Premises, _ time.Duration, more bool) (runner.Worker, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if p.StartDeath != nil {
 		return nil, p.StartDeath
 	}
+	p.HasSpare.Store(more)
 	p.Started.Add(1)
 	p.Alive.Add(1)
 	return &process{program: p}, nil
 }
+
+// DropSpares implements runner.Program.
+func (p *Program) DropSpares() { p.HasSpare.Store(false) }
 
 // Plain implements runner.Program.
 func (p *Program) Plain(ctx context.Context, _ time.Duration, _ ...string) (proc.PlainRun, error) {

@@ -1,5 +1,0 @@
-package worker
-
-import "syscall"
-
-func keepFromChildren(handle uintptr) { syscall.CloseOnExec(syscall.Handle(handle)) }
