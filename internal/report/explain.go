@@ -97,7 +97,7 @@ func (x *explainer) isHarness(p finding.Party) bool {
 // blamed returns the line most to blame, if there is one.
 func (x *explainer) blamed() model.Frame {
 	if parties := x.finding.Parties; len(parties) > 0 && !x.isHarness(parties[0]) {
-		return pastPlumbing(cmp.Or(parties[0].Stack.Site(), parties[0].Spawn.Site()), parties[0])
+		return nearest(parties[0])
 	}
 	if pair := deciding(x.trace); len(pair) > 0 {
 		return x.trace.Stacks[x.trace.Steps[pair[0]].Stack].Site()
@@ -193,7 +193,7 @@ func (x *explainer) headline(message []string) string {
 	var places []string
 	for _, p := range x.finding.Parties {
 		if !p.Bystander && len(places) < mostFrames {
-			places = append(places, x.name(p)+" at "+Location(cmp.Or(p.Stack.Site(), p.Spawn.Site())))
+			places = append(places, x.name(p)+" at "+Location(nearest(p)))
 		}
 	}
 	if len(message) == 0 {

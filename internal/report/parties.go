@@ -176,3 +176,8 @@ func (x *explainer) heldBy(waiter finding.Party) string {
 	}
 	return ""
 }
+
+// nearest returns the line that stands for p in one sentence.
+func nearest(p finding.Party) model.Frame {
+	return pastPlumbing(cmp.Or(p.Stack.Site(), p.Spawn.Site()), p)
+}
