@@ -71,6 +71,8 @@ func (r *Result) take(other *Result) {
 		}
 	}
 	r.TotalRuns += other.TotalRuns
+	// Searches may have seen the same orders, so only the largest count is certain.
+	r.Orders, r.OrdersGrowing = max(r.Orders, other.Orders), r.OrdersGrowing || other.OrdersGrowing
 	r.Unanswered = r.Unanswered || other.Unanswered
 	r.Sometimes = JoinSometimes(r.Sometimes, other.Sometimes)
 	if other.Verdict != Skip {

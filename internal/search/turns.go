@@ -3,10 +3,9 @@ package search
 // A search's side of time that it shares with others, and the time that its findings get.
 
 import (
-	"slices"
 	"time"
 
-	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
@@ -18,16 +17,15 @@ func (s *search) allows(number int) bool {
 	return s.budget.wants(number) && s.await(s.priority(number), s.budget.slowest)
 }
 
-// priority spends shared time where goroutines meet.
+// priority spends shared time where goroutines meet, and most of it where runs still show new orders.
 func (s *search) priority(number int) timeshare.Priority {
-	meets := slices.ContainsFunc(s.result.Series.Profile.Sites, func(site model.SiteCount) bool {
-		return site.Shared && (site.ForUser || site.Origin >= model.Dependency)
-	})
 	switch {
 	case s.result.Skipped:
 		return timeshare.Minor
-	case meets || number < s.config.MinRuns:
+	case number < s.config.MinRuns || s.growing() || s.result.Orders > 0 && s.result.Runs < strategy.LearningRuns:
 		return timeshare.Usual
+	case s.result.Orders > 0:
+		return timeshare.Settled
 	}
 	return timeshare.Minor
 }

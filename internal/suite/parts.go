@@ -136,7 +136,7 @@ func (p *Package) divide(request pipeline.Request, o *pipeline.Outcome) (parts [
 	if len(o.Subtests) == 0 {
 		rest := &part{name: "the test without " + o.Blocker, request: request}
 		rest.request.Subject.Skip = strings.TrimPrefix(request.Subject.Skip+"|"+target.Exactly(o.Blocker), "|")
-		rest.request.Lead = p.excusingPart(rest)
+		rest.request.Lead = p.excusingPart(rest, o.Known)
 		return []*part{rest}
 	}
 	for i, name := range o.Subtests {
@@ -148,7 +148,7 @@ func (p *Package) divide(request pipeline.Request, o *pipeline.Outcome) (parts [
 			return f.Kind == finding.Leak && len(f.Parties) > 0 && !strings.HasPrefix(f.Parties[0].Test+"/", name+"/") && i < len(o.Subtests)-1
 		}
 		if i > 0 {
-			unit.request.Lead = p.excusingPart(unit)
+			unit.request.Lead = p.excusingPart(unit, o.Known)
 		}
 		parts = append(parts, unit)
 	}
@@ -156,7 +156,8 @@ func (p *Package) divide(request pipeline.Request, o *pipeline.Outcome) (parts [
 }
 
 // excusingPart returns the usual lead, except that it withdraws a failure which may come of running apart.
-func (p *Package) excusingPart(part *part) pipeline.Lead {
+// The findings that the whole test had do not come of that.
+func (p *Package) excusingPart(part *part, ofWhole []pipeline.KnownCase) pipeline.Lead {
 	return func(ctx context.Context, session *pipeline.Session) (*pipeline.Outcome, error) {
 		o, err := pipeline.Explore(ctx, session)
 		if err != nil || !p.mayAlwaysFail(session, o) {
@@ -164,7 +165,7 @@ func (p *Package) excusingPart(part *part) pipeline.Lead {
 		}
 		ctx, cancel := session.Config.Share.Urgently(ctx)
 		defer cancel()
-		if _, passes := p.firstPass(ctx, part.request.Subject, p.patience()); !passes && ctx.Err() == nil {
+		if _, passes := p.firstPass(ctx, part.request.Subject, p.patience(), ofWhole...); !passes && ctx.Err() == nil {
 			part.reliant = true
 			o.Cases, o.Subtests, o.Blocker, session.Known = nil, nil, "", nil
 		}

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
@@ -50,12 +52,19 @@ func (p *Package) try(ctx context.Context, subject recording.Subject, number int
 	return run
 }
 
-// firstPass returns the number of a run that passes, among a few.
-func (p *Package) firstPass(ctx context.Context, subject recording.Subject, patience time.Duration) (number int, passes bool) {
+// firstPass returns the number of a run that passes, among a few. So does one whose findings are all excused.
+func (p *Package) firstPass(ctx context.Context, subject recording.Subject, patience time.Duration, excused ...pipeline.KnownCase) (number int, passes bool) {
+	counts := func(f finding.Finding) bool {
+		return f.Kind != finding.Leak && !slices.ContainsFunc(excused, func(c pipeline.KnownCase) bool { return c.Same(&f) })
+	}
 	began := time.Now()
 	for number := 0; number < strategy.LearningRuns && time.Since(began) < trialTime; number++ {
-		if run := p.try(ctx, subject, number, patience); run.Passed || run.Stopped() {
+		run := p.try(ctx, subject, number, patience)
+		if run.Passed || run.Stopped() {
 			return number, run.Passed
+		}
+		if len(excused) > 0 && len(run.Findings) > 0 && !slices.ContainsFunc(run.Findings, counts) {
+			return number, true
 		}
 	}
 	return 0, false

@@ -36,7 +36,9 @@ type Priority int
 // The priorities.
 const (
 	// Minor is for a test with choices, but no goroutines that share anything. It gets a small share.
-	Minor Priority = iota - 1
+	Minor Priority = iota - 2
+	// Settled is for a test whose runs have stopped showing new orders.
+	Settled
 	Usual
 	// Urgent is for what a verdict waits on: a first run, a saved recording, or confirming a finding.
 	Urgent

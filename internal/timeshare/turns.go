@@ -15,7 +15,8 @@ const (
 	longTurn = 2 * time.Second
 	// What is urgent may take this part of the time that is left, however many members wait.
 	urgentShare = 1.0 / 6
-	minorWeight = 0.1
+	// These are the shares of the lesser priorities, where a usual member has 1.
+	settledWeight, minorWeight = 0.4, 0.1
 )
 
 func scale(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }
@@ -93,8 +94,11 @@ func (m *Member) plan(now time.Time) bool {
 }
 
 func (m *Member) weight() float64 {
-	if m.need.Priority == Minor {
+	switch m.need.Priority {
+	case Minor:
 		return minorWeight
+	case Settled:
+		return settledWeight
 	}
 	return 1
 }
