@@ -97,7 +97,11 @@ func (x *explainer) isHarness(p finding.Party) bool {
 // blamed returns the line most to blame, if there is one.
 func (x *explainer) blamed() model.Frame {
 	if parties := x.finding.Parties; len(parties) > 0 && !x.isHarness(parties[0]) {
-		return nearest(parties[0])
+		at := nearest(parties[0])
+		if at.Origin >= model.Dependency {
+			return at
+		}
+		return model.Stack{at, parties[0].Nearest, x.spawnOf(x.forebear(parties[0].ID)).Site()}.Site()
 	}
 	if pair := deciding(x.trace); len(pair) > 0 {
 		return x.trace.Stacks[x.trace.Steps[pair[0]].Stack].Site()

@@ -145,6 +145,32 @@ func TestALibrarysGoroutineIsNamedAfterWhatItsGoStatementCalls(t *testing.T) {
 	assert.Equal(t, "writeLoop", functionName(model.Stack{in("(*conn).writeLoop", 9), in("dial.func", 5)}, model.Stack{in("dial", 5)}, true))
 }
 
+func TestALeakInsideTheStandardLibraryGoesBackToTheUsersLine(t *testing.T) {
+	s := newSample(t)
+	standard := model.Frame{Func: "serve", File: s.library, Line: 4, Origin: model.Standard}
+	poll := model.Frame{Func: "wait", File: "fd_poll_runtime.go", Line: 80, Origin: model.Standard, Plumbing: true}
+	spawn := model.Frame{Func: "accept", File: s.library, Line: 3, Origin: model.Standard}
+	parent := s.start(model.Goroutine{Path: "test.1", Name: "accept", Spawn: s.stack(standard, s.inTest(4))})
+	leaked := s.start(model.Goroutine{Path: "test.1.1", Spawn: s.stack(spawn)})
+	s.step(model.Step{Goroutine: parent, Op: abi.OpStart}, model.Step{Goroutine: leaked, Op: abi.OpNet, Stack: s.stack(poll, standard), Blocks: true})
+	party := finding.Party{Role: finding.Waits, ID: leaked, Stack: model.Stack{poll, standard}, Spawn: model.Stack{spawn}}
+	e := Explain(&finding.Finding{Kind: finding.Leak, Message: "left", Parties: []finding.Party{party}}, &s.Witness, NewSources())
+
+	assert.Equal(t, s.inTest(4), e.At)
+	assert.Equal(t, "left: serve at cache.go:4", e.Headline)
+	assert.Contains(t, e.Head, "       goes back to cache.Get() (a_test.go:4)")
+	assert.Equal(t, []string{"1  accept  a_test.go:4  starts", "2  serve   cache.go:4   f.Sync()  blocks"}, e.Story)
+}
+
+func TestReportLeavesOutAFaultThatFollowsTheFailure(t *testing.T) {
+	s := newSample(t)
+	s.step(model.Step{Op: abi.OpLoad, Stack: s.stack(s.inTest(4))})
+	s.Trace.Faults = []model.Fault{{Step: 0, What: "early", Injected: true}, {Step: 1, What: "late", Injected: true}}
+	text := s.fail(0, "wrong")
+	assert.Contains(t, text, "fault: early")
+	assert.NotContains(t, text, "late")
+}
+
 func TestTitleCountsFaults(t *testing.T) {
 	assert.Equal(t, "panic (run 7, 2 faults, 1 preemption)", Title(&Finding{Kind: finding.Panic, File: "a.json", Run: 7, Faults: 2, Preemptions: 1}))
 	assert.Equal(t, "panic (0 preemptions)", Title(&Finding{Kind: finding.Panic, File: "a.json"}))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -16,9 +17,19 @@ const (
 	faultContext = 5
 )
 
+// faultsUntil returns the index of the first step whose faults are too late to matter. One that follows a
+// failed assertion belongs to that step, but has come after the failure.
+func (x *explainer) faultsUntil() int {
+	until := stepsUntil(x.finding, x.trace)
+	if x.finding.Kind == finding.Assertion && until > 0 && x.trace.Steps[until-1].Op == abi.OpLog {
+		return until - 1
+	}
+	return until
+}
+
 // injected words the faults that the search has injected.
 func (x *explainer) injected() (lines []string) {
-	until := stepsUntil(x.finding, x.trace)
+	until := x.faultsUntil()
 	for _, f := range x.trace.Faults {
 		if f.Injected && f.Step < until {
 			lines = append(lines, "fault: "+x.sentence(f))

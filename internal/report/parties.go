@@ -75,10 +75,44 @@ func (x *explainer) describe(p finding.Party) []string {
 		verb := map[finding.Role]string{finding.Fails: "at", finding.Spins: "loops at", finding.Reads: "reads at", finding.Writes: "writes at"}[p.Role]
 		phrases, more = append(phrases, verb+" "+at), x.callers(p, mostFrames-1)
 	}
-	if started := p.Spawn.Site(); x.finding.Kind == finding.Leak && started.File != "" {
-		more = append(more, fmt.Sprintf("started by %s (%s)", x.text(started), Location(started)))
+	return slices.Concat([]string{strings.Join(phrases, ", ")}, more, x.descent(p))
+}
+
+// descent says what started a leaked goroutine. For one that runs no line of the user's, it adds the line that it came of.
+func (x *explainer) descent(p finding.Party) (lines []string) {
+	var said model.Frame
+	if x.finding.Kind == finding.Leak {
+		said = p.Spawn.Site()
 	}
-	return append([]string{strings.Join(phrases, ", ")}, more...)
+	if said.File != "" {
+		lines = append(lines, fmt.Sprintf("started by %s (%s)", x.text(said), Location(said)))
+	}
+	origin := x.spawnOf(x.forebear(p.ID)).Site()
+	if origin.Origin == model.User && origin != said && p.Stack.Site().Origin < model.User && !p.Bystander {
+		lines = append(lines, fmt.Sprintf("goes back to %s (%s)", x.text(origin), Location(origin)))
+	}
+	return lines
+}
+
+// forebear returns the nearest of a goroutine and its ancestors that a line of the user's has started, or
+// else a dependency's, or else -1.
+func (x *explainer) forebear(id int) int {
+	best, goroutines := -1, x.trace.Goroutines
+	for 0 <= id && id < len(goroutines) {
+		if x.spawnOf(id).Site().Origin > max(x.spawnOf(best).Site().Origin, model.Standard) {
+			best = id
+		}
+		parent := goroutines[id].Path[:max(strings.LastIndex(goroutines[id].Path, "."), 0)]
+		id = slices.IndexFunc(goroutines[:id], func(g model.Goroutine) bool { return g.Path == parent })
+	}
+	return best
+}
+
+func (x *explainer) spawnOf(id int) model.Stack {
+	if id < 0 {
+		return nil
+	}
+	return x.trace.Stacks[x.trace.Goroutines[id].Spawn]
 }
 
 // lineOf is Stack.Line, but settles for plumbing where there is nothing else.
@@ -179,5 +213,8 @@ func (x *explainer) heldBy(waiter finding.Party) string {
 
 // nearest returns the line that stands for p in one sentence.
 func nearest(p finding.Party) model.Frame {
-	return pastPlumbing(cmp.Or(p.Stack.Site(), p.Spawn.Site()), p)
+	if at := p.Stack.Site(); at.Origin >= model.Dependency {
+		return at
+	}
+	return pastPlumbing(cmp.Or(lineOf(p.Stack), p.Spawn.Site()), p)
 }

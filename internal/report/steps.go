@@ -46,7 +46,7 @@ func (s *story) layOut(chosen []int, faults int) []string {
 		l.rows = append(l.rows, []string{fmt.Sprintf("%*d", width, s.trace.Number(i)), s.names[step.Goroutine], place(at), s.explainer.action(step, at), l.remarks(step, at)})
 		l.previous = i
 	}
-	l.departures(l.faults(len(s.steps), faults), len(s.steps)-1)
+	l.departures(l.faults(min(len(s.steps), s.faultsUntil()), faults), len(s.steps)-1)
 	l.mutexWaits()
 	return align(l.rows)
 }

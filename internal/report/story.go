@@ -217,9 +217,13 @@ func (s *story) markParties() {
 			continue
 		}
 		if n == 0 {
-			s.mark(s.neighbour(p.ID, last, -1), decisive)
+			s.mark(s.lastStep(p.ID), decisive)
 		} else if !p.Bystander {
-			s.mark(s.neighbour(p.ID, last, -1), essential)
+			s.mark(s.lastStep(p.ID), essential)
+		}
+		if s.finding.Kind == finding.Leak {
+			forebear := s.forebear(p.ID)
+			s.mark(slices.IndexFunc(s.steps, func(step model.Step) bool { return step.Goroutine == forebear }), essential)
 		}
 		for _, h := range s.trace.Holds {
 			if h.Goroutine == p.ID && h.To < 0 && h.From <= last && s.telling(h.From) {
@@ -235,6 +239,19 @@ func (s *story) markParties() {
 	} else {
 		s.mark(last, essential)
 	}
+}
+
+// lastStep returns a goroutine's last telling step. One that runs only the standard library has its last with a line.
+func (s *story) lastStep(goroutine int) int {
+	if i := s.neighbour(goroutine, len(s.steps)-1, -1); i >= 0 {
+		return i
+	}
+	for i, step := range slices.Backward(s.steps) {
+		if step.Goroutine == goroutine && s.site(i).File != "" {
+			return i
+		}
+	}
+	return -1
 }
 
 // markSightings marks the last two objects that a failed assertion's goroutine used, and who had used each before it.

@@ -30,6 +30,8 @@ type tracer struct {
 	omitted int
 	// stallTime is what stalls have taken since the last step.
 	stallTime int64
+	// leftAt has where each goroutine was when the run began to linger, by its index.
+	leftAt map[int]model.Stack
 }
 
 // lane is what the tracer keeps of a goroutine.
@@ -83,6 +85,28 @@ func (r *run) traceFiring(due *timer, setIn int) {
 	if due.Event.sleeper == nil && due.Event.call == nil {
 		t.due = model.Timer{Set: setIn - 1, Stack: t.stack(due.Event.site), Length: due.Length(), Period: due.Period}
 	}
+}
+
+// traceLeftovers notes where the goroutines are that are still there when the run has settled.
+func (r *run) traceLeftovers() {
+	t := r.tracer()
+	if t == nil {
+		return
+	}
+	t.leftAt = map[int]model.Stack{}
+	for _, g := range r.all {
+		if g.leftover {
+			t.leftAt[g.ID] = fullStackOf(g)
+		}
+	}
+}
+
+// leftAt returns what traceLeftovers has noted of g, or nil.
+func (r *run) leftAt(g *goroutine) model.Stack {
+	if t := r.tracer(); t != nil {
+		return t.leftAt[g.ID]
+	}
+	return nil
 }
 
 func (t *tracer) stalled(d int64) { t.stallTime += d }
