@@ -164,4 +164,6 @@ func (d *decoder) history() *history {
 const (
 	historyMark = "\x00history "
 	sampleMark  = "\x00samples "
+	// shutDownMark says that the value has a method that shuts it down.
+	shutDownMark = "\x00shuts down"
 )

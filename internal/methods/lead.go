@@ -52,7 +52,8 @@ type leader struct {
 	varying map[string]bool
 	// examined holds the sequences that are known to hang or panic.
 	examined []scenario
-	leaks    atomic.Bool
+	// leaks says that goroutines are left behind, or would be if the value were not shut down.
+	leaks atomic.Bool
 }
 
 // Lead is the subject's pipeline.Lead.
@@ -230,6 +231,7 @@ func (l *leader) dress(f *failure, found *pipeline.Outcome) *pipeline.Outcome {
 	if f.sequential() {
 		c.Message = "with no concurrency: " + c.Message
 	}
-	found.Notes = append(slices.Clone(l.total.Notes), l.paste(f, c.Run.Observed, l.leaks.Load()))
+	waits := !f.sequential() && slices.ContainsFunc(l.everyOrder(f.scenario).histories, func(h *history) bool { return h.all(waiting) != 0 })
+	found.Notes = append(slices.Clone(l.total.Notes), l.paste(f, c.Run.Observed, habits{leaks: l.leaks.Load(), waits: waits}))
 	return found
 }

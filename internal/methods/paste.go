@@ -21,15 +21,22 @@ type script struct {
 	*failure
 	names   *names
 	samples [][]sample
+	habits
 
 	declarations, conditions []string
 	// unchecked describes results that no condition can test.
 	unchecked []string
 }
 
+// habits are what the calls do that is no failure, and must not fail the test once its bug is fixed.
+type habits struct {
+	// leaks says that goroutines may be left behind, and waits that some order leaves a call waiting.
+	leaks, waits bool
+}
+
 // paste returns a note with a whole test file. observed is what the failing run observed.
-func (s *Subject) paste(f *failure, observed []string, leaks bool) string {
-	sc := &script{Subject: s, failure: f, names: s.names()}
+func (s *Subject) paste(f *failure, observed []string, h habits) string {
+	sc := &script{Subject: s, failure: f, names: s.names(), habits: h}
 	for _, value := range observed {
 		if encoded, ok := strings.CutPrefix(value, sampleMark); ok {
 			_ = json.Unmarshal([]byte(encoded), &sc.samples) // without them, the test only makes the calls
@@ -37,7 +44,7 @@ func (s *Subject) paste(f *failure, observed []string, leaks bool) string {
 	}
 	origin := s.caller.origin()
 	options := ""
-	if leaks {
+	if h.leaks || h.waits {
 		options = `, sched.Allow("leak")`
 	}
 	explore := fmt.Sprintf("sched.Explore(t, func(t *testing.T) {\n%s}, sched.Runs(10000)%s)\n", sc.body(origin.create), options)
@@ -80,7 +87,7 @@ func (sc *script) body(create string) string {
 				calls += "wg.Go(func() { " + strings.TrimSpace(statements) + " })\n"
 			}
 		}
-		calls += "wg.Wait()\n" + sc.statements(after)
+		calls += sc.join() + sc.statements(after)
 	}
 	text := "v := " + create + "()\n" + strings.Join(sc.declarations, "")
 	if used, _ := identifiers(calls); used[withTimeout] {
@@ -91,6 +98,23 @@ func (sc *script) body(create string) string {
 		}` + "\n"
 	}
 	return text + calls + sc.verdict()
+}
+
+// join waits for the goroutines.
+func (sc *script) join() string {
+	switch {
+	case !sc.waits:
+		return "wg.Wait()\n"
+	case sc.charge != nil && sc.charge.all(waiting) != 0:
+		return "wg.Wait() // Still to add: some of these calls may rightly wait for ever.\n"
+	}
+	return `done := make(chan struct{})
+		go func() { wg.Wait(); close(done) }()
+		select {
+		case <-done:
+		case <-time.After(time.Minute):
+			return // a call may rightly wait for ever
+		}` + "\n"
 }
 
 // compared says that the test ends by looking at results. Otherwise it panics, races or hangs by itself.
@@ -166,9 +190,12 @@ func (sc *script) verdict() (text string) {
 	for _, result := range sc.unchecked {
 		text += "// Still to add: this is wrong only if " + result + ".\n"
 	}
-	if len(sc.conditions) > 0 {
+	switch {
+	case len(sc.conditions) > 0:
 		text += "if " + strings.Join(sc.conditions, " && ") + " {\n"
 		text += fmt.Sprintf("t.Error(%q)\n}\n", noOrder)
+	case sc.compared() && sc.waits && len(sc.unchecked) == 0:
+		text += `t.Error("all these calls returned, which they never do one at a time")` + "\n"
 	}
 	return text
 }

@@ -207,6 +207,7 @@ func (r *run) shutDown(h *history) {
 		if !m.IsValid() || !isShutDown(m.Type()) {
 			continue
 		}
+		bridge.API.Observe(shutDownMark)
 		made := r.keeping(r.all() &^ h.all(notMade))
 		if slices.ContainsFunc(made.calls, func(c call) bool { return c.method == name }) {
 			return

@@ -79,6 +79,9 @@ func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
 	}
 	found.Outcome, found.deadlocked = outcome, deadlocked.Load()
 	l.account(outcome)
+	if slices.Contains(outcome.Observed, shutDownMark) {
+		l.leaks.Store(true)
+	}
 	for _, value := range outcome.Observed {
 		if encoded, ok := strings.CutPrefix(value, historyMark); ok {
 			found.histories = append(found.histories, (&decoder{left: []byte(encoded)}).history())

@@ -1,3 +1,3 @@
 // Package methods has small types that are checked through their methods alone. Each TestBuggy must fail,
-// and each TestSound must pass. It is part of racerepro's own module.
+// and each TestSound must pass.
 package methods

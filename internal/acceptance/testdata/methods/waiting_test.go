@@ -200,3 +200,26 @@ func (s *slot) Take() int64 {
 }
 
 func TestSoundSlot(t *testing.T) { prop.Linearizable(t, func() *slot { return new(slot) }) }
+
+// leakySlot can give one value to two calls of Take, of which one ought to wait.
+type leakySlot struct {
+	value  atomic.Int64
+	filled chan struct{}
+}
+
+func (s *leakySlot) Take() int64 {
+	n := s.value.Load()
+	if n == 0 {
+		<-s.filled
+	}
+	s.value.Store(0)
+	return n
+}
+
+func TestBuggySlot(t *testing.T) {
+	prop.Linearizable(t, func() *leakySlot {
+		s := &leakySlot{filled: make(chan struct{})}
+		s.value.Store(1)
+		return s
+	})
+}
