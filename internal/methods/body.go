@@ -154,17 +154,18 @@ func (a *accuser) fail(h *history, stuck <-chan struct{}) {
 	a.explain(h)
 	switch {
 	case h.busy:
-		violate("termination", "a call keeps running, and does not return")
+		violate("termination of "+a.culprits(), "a call keeps running, and does not return")
 	case stuck != nil:
 		<-stuck // the engine says where each call waits. One that was only slow returns, and is not at fault
 	default:
-		violate("linearizability", noOrder)
+		violate("linearizability of "+a.culprits(), noOrder)
 	}
 }
 
 const noOrder = "no order of these calls, made one at a time, gives these results"
 
 // violate fails the run. Unlike t.Fatal, an invariant names no line of the harness, and no stall excuses it.
+// Its name is what the finding's id goes by.
 func violate(invariant, problem string) {
 	bridge.API.Invariant(invariant, func() error { return errors.New(problem) })
 	bridge.API.Yield()

@@ -22,7 +22,7 @@ const (
 	// A bug's chance in each run is the same however the runs are spread, but most bugs need particular
 	// calls. So a scenario gets only enough runs to pay for running its orders.
 	defaultScenarios, defaultRuns = 2500, 40
-	// scenariosForRuns is how many there are if only the runs of each are given, as in prop.Check.
+	// scenariosForRuns is how many there are if the runs of each are given, as in prop.Check.
 	scenariosForRuns = 100
 	// A type that changes package-level variables gets some runs in fresh processes, which are a hundred
 	// times slower. So only one scenario in so many has those.
@@ -52,6 +52,8 @@ type leader struct {
 	varying map[string]bool
 	// examined holds the sequences that are known to hang or panic.
 	examined []scenario
+	// known holds the failures that the user has accepted.
+	known []likeness
 	// leaks says that goroutines are left behind, or would be if the value were not shut down.
 	leaks atomic.Bool
 }
@@ -88,10 +90,10 @@ func (l *leader) note(text string) {
 // budget returns how many scenarios to try, and for how long. A zero lifts that limit.
 func (l *leader) budget() (count int, limit time.Duration) {
 	switch {
+	case l.Config.Runs > 0: // there may be a time although the user gave none, to keep go test's deadline
+		return scenariosForRuns, l.Config.Time
 	case l.Config.Time > 0:
 		return 0, l.Config.Time
-	case l.Config.Runs > 0:
-		return scenariosForRuns, 0
 	}
 	return defaultScenarios, search.DefaultTime
 }
@@ -120,9 +122,13 @@ func (l *leader) lead() (allowed *pipeline.Outcome) {
 		tried++
 		l.warm = tried%coldEvery != 0
 		l.searches = uint64(n) << 20 // so that a scenario's schedules do not depend on the shard
+		began, known := time.Now(), len(l.known)
 		found := l.report(l.tryNew(s))
 		if found != nil && slices.ContainsFunc(found.Cases, l.Fails) {
 			return found
+		}
+		if len(l.known) > known { // or shrinking it might use up the time for finding others
+			ends = ends.Add(time.Since(began))
 		}
 		allowed = cmp.Or(allowed, found)
 	}
@@ -203,9 +209,9 @@ func (f *failure) deadlocks() bool {
 	return f.charge == nil || f.charge.panic == "" && f.charge.all(waiting) != 0
 }
 
-// report searches a failure in full, which shrinks its schedule. It returns nil if that finds nothing.
+// report searches a failure in full, which shrinks its schedule. It returns nil if that finds nothing new.
 func (l *leader) report(f *failure) *pipeline.Outcome {
-	if f == nil || f.charge != nil && !l.upholds(f.scenario, f.charge) {
+	if f == nil || l.isKnown(f) || f.charge != nil && !l.upholds(f.scenario, f.charge) {
 		return nil
 	}
 	const margin = 10
@@ -218,6 +224,8 @@ func (l *leader) report(f *failure) *pipeline.Outcome {
 	switch {
 	case len(found.Cases) > 0:
 		return l.dress(f, found.Outcome)
+	case found.failed:
+		l.known = append(l.known, f.likeness())
 	case l.stopped() || f.charge != nil && f.deadlocks(): // the call was only slow
 	default:
 		l.total.Undecided = cmp.Or(l.total.Undecided, "these calls went wrong once, and never again: "+l.sequence(f.scenario))

@@ -25,16 +25,17 @@ func (l *leader) thoroughRuns() int {
 
 func (l *leader) shrink(f *failure) *failure {
 	ends := time.Now().Add(cmp.Or(l.Config.Shrink, shrinkingTime))
-	for {
+	for !l.isKnown(f) {
 		smaller := l.firstToFail(f.simpler(), l.thoroughRuns(), ends)
 		if smaller == nil && len(f.calls) > fewCalls && !f.sequential() {
 			smaller = l.firstToFail(l.rivals(f.scenario), l.runs, ends)
 		}
 		if smaller == nil {
-			return f
+			break
 		}
 		f = smaller
 	}
+	return f
 }
 
 func (l *leader) firstToFail(candidates iter.Seq[scenario], runs int, ends time.Time) *failure {
@@ -66,6 +67,11 @@ func (s scenario) simpler() iter.Seq[scenario] {
 
 func (s scenario) withFewerCalls() (all []scenario) {
 	without := func(dropped set) { all = append(all, s.keeping(s.all()&^dropped)) }
+	if concurrent := methodsOf(s.concurrentCalls()); len(concurrent) > 1 {
+		for _, name := range concurrent {
+			without(s.concurrently(name))
+		}
+	}
 	for i := range slices.Backward(s.calls) {
 		without(only(i))
 	}
@@ -75,6 +81,16 @@ func (s scenario) withFewerCalls() (all []scenario) {
 		}
 	}
 	return all
+}
+
+// concurrently returns the concurrent calls of a method.
+func (s scenario) concurrently(method string) (calls set) {
+	for i, c := range s.calls {
+		if c.lane.together() && c.method == method {
+			calls |= only(i)
+		}
+	}
+	return calls
 }
 
 func (s scenario) withLessConcurrency() (all []scenario) {

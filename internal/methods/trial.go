@@ -31,6 +31,8 @@ type searched struct {
 	histories []*history
 	// deadlocked says that some run's deadlock was ignored.
 	deadlocked bool
+	// failed says that some run had a finding that counts, even if it is known and so makes no case.
+	failed bool
 }
 
 // longestSearch bounds the real time of one scenario's runs, and so of a single run. That leaves a busy
@@ -55,7 +57,7 @@ func (l *leader) config(in input, runs int) pipeline.Config {
 // search ignores leaks, since calls may be left waiting, and orders of locks that never deadlock. Unless
 // deadlocks count, it leaves those of the calls to the oracle: Lock(1); Lock(1) rightly waits for ever.
 func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
-	var deadlocked atomic.Bool
+	var deadlocked, failed atomic.Bool
 	outer := config.Ignore
 	config.Ignore = func(f *finding.Finding) bool {
 		switch {
@@ -64,8 +66,9 @@ func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
 		case f.Kind == finding.LockOrder:
 		case f.Kind == finding.Deadlock && !deadlocksCount && !slices.ContainsFunc(f.Parties, isHarness):
 			deadlocked.Store(true)
-		default:
-			return outer != nil && outer(f)
+		case outer == nil || !outer(f):
+			failed.Store(true)
+			return false
 		}
 		return true
 	}
@@ -77,7 +80,7 @@ func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
 	if l.err = err; err != nil {
 		return found
 	}
-	found.Outcome, found.deadlocked = outcome, deadlocked.Load()
+	found.Outcome, found.deadlocked, found.failed = outcome, deadlocked.Load(), failed.Load()
 	l.account(outcome)
 	if slices.Contains(outcome.Observed, shutDownMark) {
 		l.leaks.Store(true)

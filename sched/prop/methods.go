@@ -31,7 +31,7 @@ import (
 // A failure comes back as the fewest calls found, with a recording and an ordinary test to paste.
 //
 // The search ends after 2,500 scenarios of 40 runs each, or 10 seconds. With [sched.Time] it goes on
-// for that long instead. [sched.Runs] counts the runs of each scenario, and by itself means 100 of them.
+// for that long instead. [sched.Runs] counts the runs of each scenario, and means at most 100 of those.
 func Linearizable[T any](t *testing.T, create func() T, options ...sched.Option) {
 	t.Helper()
 	checkMethods(t, create, true, options)
