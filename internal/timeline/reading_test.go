@@ -3,6 +3,7 @@ package timeline
 // What a reader learns from the page: who waits, who woke whom, and what matters.
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -10,6 +11,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
 func (b browser) testRecordedDeadlock(t *testing.T) {
@@ -69,6 +73,20 @@ func (b browser) testRemarks(t *testing.T) {
 	page.assertSelected(7)
 }
 
+func (b browser) testLibraryCall(t *testing.T) {
+	s := newScene(model.Goroutine{Name: "test"})
+	call := s.Trace.Stacks[s.at("http.Get(url)")][0]
+	for _, code := range []string{"t.idleMu.Lock()", "t.idleMu.Unlock()", "<-w.result"} {
+		inner := s.Trace.Stacks[s.at(code)][0]
+		inner.Origin = model.Standard
+		s.step(model.Step{Op: abi.OpLock, Stack: s.stack(inner, call), Blocks: code == "<-w.result"})
+	}
+	page := b.open(t, s.Page)
+
+	assert.Equal(t, []string{"http.Get(url)", "t.idleMu.Unlock()", "http.Get(url)"}, page.texts(".step code"))
+	assert.Equal(t, []string{"2"}, page.texts(".inside .number"))
+}
+
 func (b browser) testCausalPast(t *testing.T) {
 	page := b.open(t, crowdPage())
 
@@ -76,6 +94,7 @@ func (b browser) testCausalPast(t *testing.T) {
 	assert.Equal(t, []string{"1", "92", "93"}, page.texts(".step .number"))
 	assert.Equal(t, "90 steps outside the causal past", page.text(".gap"))
 	assert.Contains(t, page.text(".preemption"), "reload could have gone on")
+	assert.Equal(t, []string{"m.sourceMu", "m.targetsMu"}, page.texts(".hold-label"))
 	page.press("d")
 	page.assertSelected(1)
 	page.press("d")
@@ -96,6 +115,17 @@ func (b browser) testCausalPast(t *testing.T) {
 	page.assertSelected(1)
 	page.click(".gap")
 	assert.Zero(t, page.count(".gap"))
+}
+
+func (b browser) testLeavingThePast(t *testing.T) {
+	p := handoverPage()
+	p.Past = slices.Repeat([]bool{true}, len(p.Trace.Steps))
+	p.Past[7] = false // the holder's last step
+	p.Trace.Steps[7].Ends, p.Trace.Steps[7].Blocks = false, true
+	page := b.open(t, p)
+
+	assert.True(t, page.passes(".life", "holder", "7"))
+	assert.False(t, page.passes(".life", "holder", "9"), "one that blocks unseen is not drawn as running")
 }
 
 func (b browser) testAddress(t *testing.T) {
@@ -171,6 +201,20 @@ func (b browser) testHosts(t *testing.T) {
 	page.press("xx")
 	page.assertSelected(6)
 	assert.Contains(t, page.facts()["Then"], "power cut on db")
+}
+
+func (b browser) testRecordedHosts(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("package sim needs Linux")
+	}
+	page := b.openRecording(t, "remote-restart-buggy.json")
+
+	assert.ElementsMatch(t, []string{"agent", "control"}, page.texts(".host"))
+	assert.True(t, evaluate[bool](page, `[...document.querySelectorAll(".host")].every(e => e.scrollWidth <= e.clientWidth)`), "their names are whole")
+	assert.Contains(t, page.text("#totals"), "1 fault")
+	page.press(kb.Home + "x")
+	assert.Regexp(t, `between agent and control in \w+ \(wire.go:\d+\)`, page.facts()["Then"])
+	assert.Positive(t, evaluate[float64](page, `document.querySelector("#lanes .message").getTotalLength()`))
 }
 
 func (b browser) testBusyHosts(t *testing.T) {

@@ -83,6 +83,7 @@ func crowdPage() Page {
 	s.Trace.Goroutines = append(s.Trace.Goroutines, model.Goroutine{Name: "cleanup"})
 	second := s.step(model.Step{Goroutine: crowd + 1, Op: abi.OpLock, Object: 3, Stack: s.at("m.targetsMu.Lock()")})
 	last := s.step(model.Step{Goroutine: crowd + 1, Op: abi.OpReadLock, Object: 1, Stack: s.at("m.sourceMu.RLock()"), Blocks: true})
+	s.Trace.Holds = []model.Hold{{Object: 1, From: first, To: none}, {Goroutine: crowd + 1, Object: 3, From: second, To: none}}
 	s.Past = make([]bool, last+1)
 	s.Past[first], s.Past[second], s.Past[last] = true, true, true
 	s.Culprits, s.Trace.Diagnosis = []int{0, crowd + 1}, model.Diagnosis{First: first + 1, Second: second + 1, Confirmed: true}

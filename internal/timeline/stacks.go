@@ -16,6 +16,8 @@ type stackData struct {
 	Frames []int `json:"frames"`
 	// Site is the position in Frames of the frame that stands for the stack, or none.
 	Site int `json:"site"`
+	// Inside is that of the standard library's own line, within the call at Site, or none.
+	Inside int `json:"inside"`
 	// Framework says that package testing does this of its own accord, as when it runs cleanups.
 	Framework bool `json:"framework,omitempty"`
 }
@@ -50,7 +52,7 @@ type stackTable struct {
 
 func newStackTable(traceStacks []model.Stack, source func(file string) []string) *stackTable {
 	return &stackTable{
-		stacks:       []stackData{{Frames: []int{}, Site: none}},
+		stacks:       []stackData{{Frames: []int{}, Site: none, Inside: none}},
 		traceStacks:  traceStacks,
 		source:       source,
 		stackIndices: map[int]int{},
@@ -68,6 +70,7 @@ func (t *stackTable) add(traceIndex int) int {
 	}
 	stack := t.traceStacks[traceIndex]
 	data := stackData{Site: slices.Index(stack, cmp.Or(stack.Line(), stack.Site()))}
+	data.Inside = slices.Index(stack, stack[:max(data.Site, 0)].Line())
 	if inTesting := slices.IndexFunc(stack, isTestRunner); inTesting != none && stack.Site().Origin < model.Dependency {
 		data.Site, data.Framework = inTesting, true
 	}

@@ -4,7 +4,8 @@
 const ROW_HEIGHT = 26;
 // A share is the most that the lanes take of the width they divide with the text.
 const WIDE_LANE = { least: 72, header: 34, share: 0.48 };
-const COMPACT_LANE = { width: 42, share: 0.34 };
+// A host's name stands above its lanes, so those grow as far as hostWidth where there is room.
+const COMPACT_LANE = { width: 42, hostWidth: 76, share: 0.34 };
 // In a window as narrow as a phone, the source text gets all that the lanes can spare.
 const NARROW = { width: 480, laneWidth: 34, lanes: 3 };
 const HOST_BAND = 20;
@@ -86,16 +87,19 @@ class Chart {
     const roomFor = ({ share }) => Math.max(Math.floor((width - numberWidth - timeWidth) * share), COMPACT_LANE.width);
     const compact = narrow || this.#scope.sharesLanes || roomFor(WIDE_LANE) / laneCount < WIDE_LANE.least;
     const room = narrow ? NARROW.lanes * NARROW.laneWidth : roomFor(compact ? COMPACT_LANE : WIDE_LANE);
-    const compactWidth = narrow ? NARROW.laneWidth : COMPACT_LANE.width;
-    const laneWidth = compact ? compactWidth : Math.min(Math.floor(room / laneCount), this.#nameLength);
+    const fairWidth = Math.floor(room / laneCount);
+    const hasHosts = this.#scope.hosts.length > 0;
+    const compactWidth = narrow ? NARROW.laneWidth : clamp(fairWidth, COMPACT_LANE.width, hasHosts ? COMPACT_LANE.hostWidth : COMPACT_LANE.width);
+    const laneWidth = compact ? compactWidth : Math.min(fairWidth, Math.max(this.#nameLength, Math.min(this.#lanes.labelledWidth, NAME_LENGTH.most)));
     const lanesWidth = Math.min(laneWidth * laneCount, room);
-    const hostBand = this.#scope.hosts.length > 0 ? HOST_BAND : 0;
+    const hostBand = hasHosts ? HOST_BAND : 0;
     const headerHeight = hostBand + (narrow ? NAME_LENGTH.least : compact ? this.#nameLength : WIDE_LANE.header);
     const rowsHeight = height - headerHeight;
     const overflowX = laneWidth * laneCount - lanesWidth;
     const overflowY = Math.max((this.#rows.length + 0.5) * ROW_HEIGHT - rowsHeight, 0);
     const scrollScale = Math.max(overflowY / MAX_SCROLL_RANGE, 1);
-    this.#size = { width, height, compact, laneWidth, lanesWidth, headerHeight, rowsHeight, scrollScale };
+    const named = compact && (overflowX > 0 || this.#scope.sharesLanes);
+    this.#size = { width, height, compact, named, laneWidth, lanesWidth, headerHeight, rowsHeight, scrollScale };
 
     this.#element.classList.toggle("compact", compact);
     // Percentages let the content shrink with the chart, so it never forces a scroll bar by itself.
@@ -171,7 +175,7 @@ class Chart {
     const view = this.#view();
     const rows = [];
     for (let row = view.firstRow; row <= view.lastRow; row++) {
-      const element = this.#rows.render(row, { selected: view.selected, named: view.compact });
+      const element = this.#rows.render(row, { selected: view.selected, named: this.#size.named });
       rows.push(setPixels(element, { top: view.rowTop(row) }));
     }
     byId("rows").replaceChildren(...rows);

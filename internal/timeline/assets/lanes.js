@@ -28,6 +28,13 @@ class Lanes {
     }
   }
 
+  /** How wide a lane must be for the names of the first few locks to be whole. */
+  get labelledWidth() {
+    const holds = [...this.#holdsOf.values()].flatMap((own) => own.slice(0, MAX_HOLD_SLOTS));
+    const widthFor = (hold) => LIFELINE_INSET + HOLD_INSET + (hold.slot + 2) * HOLD_PITCH + Math.ceil(this.#trace.lockName(hold).length * LABEL_CHARACTER_WIDTH);
+    return holds.reduce((widest, hold) => Math.max(widest, widthFor(hold)), 0);
+  }
+
   draw(view) {
     return [
       ...this.#lifelines(view),
@@ -53,7 +60,8 @@ class Lanes {
       for (let i = Math.max(countBelow(own, view.firstStep) - 1, 0); own[i] <= view.lastStep; i++) {
         const step = steps[own[i]];
         const next = steps[firstAbove(goroutine.steps, step.index)];
-        const end = i + 1 < own.length ? view.y(own[i + 1]) : this.#end(view, goroutine);
+        // A line stops where its goroutine leaves the causal past, since it may block or end unseen.
+        const end = next ? view.y(own[i + 1] ?? next.index) : this.#end(view, goroutine);
         let woken = view.y(step.index);
         if (step.blocks) woken = next ? view.y(next.cause > step.index ? next.cause : next.index) : end;
         blocked += segment(view.y(step.index), woken);

@@ -146,10 +146,12 @@ function main() {
     return;
   }
   const omitted = trace.length - trace.recorded;
+  const faults = trace.faults.filter(({ kind }) => kind !== "recovery").length;
   byId("totals").textContent = [
     counted(trace.length, "step") + (omitted > 0 ? `, ${omitted.toLocaleString("en")} left out` : ""),
     counted(trace.goroutines.filter(({ steps }) => steps.length > 0).length, "goroutine"),
     counted(trace.steps.filter((step) => step.preempts).length, "preemption"),
+    ...(faults > 0 ? [counted(faults, "fault")] : []),
     `${trace.steps.at(-1).time} of virtual time`,
   ].join(" · ");
   for (const element of document.querySelectorAll(".legend .of-hosts")) element.hidden = !trace.goroutines.some(({ host }) => host);

@@ -120,8 +120,11 @@ class Rows {
 
   #renderStep(step, selected, named) {
     const trace = this.#trace;
-    const site = trace.site(step.stack) ?? trace.site(step.timer?.stack ?? 0);
     const framework = trace.isFramework(step.stack);
+    // The caller's line is said once, and again where the call matters.
+    const matters = step.blocks || step.index === trace.failing || trace.decidingRole(step);
+    const inside = framework || matters ? null : trace.inside(step);
+    const site = inside ?? trace.site(step.stack) ?? trace.site(step.timer?.stack ?? 0);
     const code = framework ? `package testing: ${site.func}` : step.taken ? `select { ${step.taken}` : site?.code || site?.func;
     const timer = step.timer && `${step.timer.name} fires`;
     const decides = trace.decidingRole(step);
@@ -142,6 +145,7 @@ class Rows {
       html("span", advanced ? "time advanced" : "time", step.time),
       html("span", "text", what, site && !framework && html("span", "where", site.where.split("/").at(-1))));
     element.classList.toggle("failing", failing);
+    element.classList.toggle("inside", inside !== null);
     element.classList.toggle("framework", framework);
     element.classList.toggle("selected", step.index === selected);
     const label = [

@@ -148,6 +148,13 @@ class Trace {
     return site === NONE ? null : this.#frame(frames[site]);
   }
 
+  /** Returns the standard library's line for a step that goes on with the call of its goroutine's last one, or null. */
+  inside(step) {
+    const { frames, site, inside } = this.#data.stacks[step.stack];
+    const before = this.#data.stacks[this.steps[lastBelow(step.goroutine.steps, step.index)]?.stack ?? 0];
+    return inside !== NONE && before.frames[before.site] === frames[site] ? this.#frame(frames[inside]) : null;
+  }
+
   #frame(index) {
     const frame = this.#data.frames[index];
     const { path, lines } = this.#data.files[frame.file];
