@@ -10,12 +10,16 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-func (program toy) passes(p Plan, _ bool) *model.Course {
-	course, failed := program.follow(p)
-	if failed {
-		return nil
+func (program toy) passes(f *Failure) Passing {
+	return func(c model.CutIn, _ bool) *model.Course {
+		schedule := PlanOf(&f.Record).Schedule(&model.Schedule{})
+		schedule.CutIn = c
+		course, failed := program.under(schedule)
+		if failed {
+			return nil
+		}
+		return course
 	}
-	return course
 }
 
 func simplest(t *testing.T, program toy, seed uint64) *Failure {
@@ -27,7 +31,7 @@ func TestALostUpdateIsDecidedByALoadBeforeAStore(t *testing.T) {
 	program := counter(2, 3, 5, 1)
 	for seed := range uint64(10) {
 		f := simplest(t, program, seed)
-		d := Decide(f, program.passes)
+		d := Decide(f, program.passes(f))
 		require.True(t, d.Confirmed, seed)
 		require.Less(t, d.First, d.Second)
 		first, second := f.Trace.Steps[d.First-1], f.Trace.Steps[d.Second-1]
@@ -38,17 +42,48 @@ func TestALostUpdateIsDecidedByALoadBeforeAStore(t *testing.T) {
 
 func TestNoPairIsNamedUnlessARunPasses(t *testing.T) {
 	f := simplest(t, counter(2, 3, 5, 1), 1)
-	assert.Zero(t, Decide(f, func(Plan, bool) *model.Course { return nil }))
+	assert.Zero(t, Decide(f, func(model.CutIn, bool) *model.Course { return nil }))
 }
 
 func TestNoPairIsNamedIfThePassingRunDiffersBeforeIt(t *testing.T) {
 	program := counter(2, 3, 5, 1)
-	elsewhere := func(p Plan, traced bool) *model.Course {
-		course := program.passes(p, traced)
+	f := simplest(t, program, 1)
+	elsewhere := func(c model.CutIn, traced bool) *model.Course {
+		course := program.passes(f)(c, traced)
 		if course != nil {
 			course.Record.Trail[0]++
 		}
 		return course
 	}
-	assert.Zero(t, Decide(simplest(t, program, 1), elsewhere))
+	assert.Zero(t, Decide(f, elsewhere))
+}
+
+func TestNoPairIsNamedIfThePassingRunHasOtherFaults(t *testing.T) {
+	program := counter(2, 3, 5, 1)
+	f := simplest(t, program, 1)
+	passes := program.passes(f)
+	f.Record.Departures = append(f.Record.Departures, model.Departure{Place: model.Place{What: crash}, Pick: 1})
+	assert.Zero(t, Decide(f, passes))
+}
+
+func TestARaceThatTheDefaultPolicyLosesHasAPair(t *testing.T) {
+	var program toy = func() ([]func(*actor), func() bool) {
+		stored, failed := false, false
+		check := func(a *actor) {
+			a.busy(3)
+			a.do("load", abi.OpLoad, shared)
+			failed = !stored
+			a.busy(3)
+		}
+		store := func(a *actor) {
+			a.do("store", abi.OpStore, shared)
+			stored = true
+		}
+		return []func(*actor){check, store}, func() bool { return failed }
+	}
+	f := program.task(1).Try(Plan{})
+	require.Empty(t, f.Record.Departures)
+	d := Decide(f, program.passes(f))
+	require.True(t, d.Confirmed)
+	assert.Equal(t, []abi.Op{abi.OpLoad, abi.OpStore}, []abi.Op{f.Trace.Steps[d.First-1].Op, f.Trace.Steps[d.Second-1].Op})
 }

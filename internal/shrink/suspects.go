@@ -15,6 +15,9 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
+// ahead is how many of a goroutine's next steps count as what it is about to do.
+const ahead = 4
+
 type suspect struct {
 	model.Wait
 	weight float64
@@ -89,7 +92,6 @@ func (p *past) weigh(turn *model.Turn, end int) float64 {
 	next, _ := slices.BinarySearch(own, from)
 	var around []*model.Step // the step before the wait, and the next few
 	inPast := false
-	const ahead = 4
 	for _, i := range own[max(next-1, 0):min(next+ahead, len(own))] {
 		around = append(around, &p.Steps[i])
 		inPast = inPast || p.has[i]

@@ -152,7 +152,10 @@ func (run *toyRun) step(a, usual *actor) {
 }
 
 func (program toy) follow(p Plan) (_ *model.Course, failed bool) {
-	schedule := p.Schedule(&model.Schedule{})
+	return program.under(p.Schedule(&model.Schedule{}))
+}
+
+func (program toy) under(schedule model.Schedule) (_ *model.Course, failed bool) {
 	chooser, _ := new(strategy.Set).For(&schedule)
 	return program.play(chooser)
 }

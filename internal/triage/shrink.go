@@ -62,11 +62,10 @@ type trials struct {
 }
 
 // run returns nil if there was no run.
-func (r *trials) run(p shrink.Plan, detail wire.Detail) *runner.Run {
+func (r *trials) run(s model.Schedule, detail wire.Detail) *runner.Run {
 	if r.problem != nil || r.ctx.Err() != nil {
 		return nil
 	}
-	s := p.Schedule(&r.c.Schedule)
 	if r.c.Kind == finding.Livelock && !r.fresh {
 		// Enough for a trial; the result is confirmed in full.
 		s.Patience /= 10
@@ -85,7 +84,7 @@ func (r *trials) run(p shrink.Plan, detail wire.Detail) *runner.Run {
 }
 
 func (r *trials) fails(p shrink.Plan) *shrink.Failure {
-	run := r.run(p, wire.Recorded)
+	run := r.run(p.Schedule(&r.c.Schedule), wire.Recorded)
 	if run == nil || run.Death != nil {
 		return nil
 	}
@@ -97,12 +96,14 @@ func (r *trials) fails(p shrink.Plan) *shrink.Failure {
 }
 
 // passes leaves aside what the failing run had too, such as a goroutine that every run leaves behind.
-func (r *trials) passes(p shrink.Plan, traced bool) *model.Course {
+func (r *trials) passes(c model.CutIn, traced bool) *model.Course {
 	detail := wire.Recorded
 	if traced {
 		detail = wire.Traced
 	}
-	run := r.run(p, detail)
+	s := shrink.PlanOf(&r.c.Run.Record).Schedule(&r.c.Schedule)
+	s.CutIn = c
+	run := r.run(s, detail)
 	if run == nil || !run.Passed || run.Find(r.c.Key()) != nil && (r.c.Kind != finding.Leak || run.Shows(&r.c.Finding) != nil) {
 		return nil
 	}

@@ -86,6 +86,12 @@ func (j *judge) leak(g *goroutine, stuck bool) {
 		Kind: finding.Leak, Message: message, Parties: []finding.Party{j.partyWithLocks(g, role, new(lockNumbers))},
 		Step: j.run.steps, Stalled: j.run.clock.Stalled(), Stuck: stuck, Spawn: g.spawn.Statement.Identity, Line: g.spawn.Statement.Line,
 	}
+	if g.status == ended { // it went while the run lingered, which is too late and no part of the story
+		f.Step = j.settledAt.steps
+		if stack := j.run.leftAt(g); stack != nil {
+			f.Parties[0].Stack = stack
+		}
+	}
 	f.Blame(g.spawn.Stack.Site())
 	j.add(f)
 }

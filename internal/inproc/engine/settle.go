@@ -89,6 +89,7 @@ func (r *run) settle(next *timer) {
 		g.leftover = g.status != ended
 		g.watched.stepsAtSettling = g.Steps
 	}
+	r.traceLeftovers()
 }
 
 // anyWaitsUntimed reports whether a goroutine of this run waits, and not for a timer.

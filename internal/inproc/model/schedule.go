@@ -53,6 +53,7 @@ type Schedule struct {
 	Departures []Departure
 	Segments   []Segment
 	Waits      []Wait
+	CutIn      CutIn
 	Prefix     []int
 	// Asleep lists the goroutines that need not be tried at the decision with index AsleepAt.
 	Asleep   []int

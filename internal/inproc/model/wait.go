@@ -6,7 +6,7 @@ package model
 // For example, two goroutines each load a counter and store it plus one. The single wait "the first,
 // after its load" loses an update, whatever else the run does and however long that takes.
 
-// Waiting is the strategy that follows Schedule.Waits, and the choices among Schedule.Departures.
+// Waiting is the strategy that follows Schedule.Waits and Schedule.CutIn, and the choices among Schedule.Departures.
 const Waiting = "waiting"
 
 // Position is where a goroutine is between two of its steps.
@@ -28,8 +28,13 @@ type Wait struct {
 	// Patience is the most steps that others may take meanwhile, since they may never all block. With 0,
 	// time stalls on the spot, and nobody is preempted.
 	Patience int
-	// Until, if set, is the number of the step that the goroutine is to take, even if that preempts another.
-	Until int
+}
+
+// CutIn gives a goroutine the step with a number, or the first after that which it can take, even if it
+// waits or that preempts another. The zero CutIn does nothing.
+type CutIn struct {
+	Goroutine string
+	Step      int
 }
 
 // Turn is a wait that a run had.

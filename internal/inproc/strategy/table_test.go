@@ -128,7 +128,8 @@ func contractSchedule(kind *Kind, run int) model.Schedule {
 		place := model.Place{Goroutine: anyone(), Nth: d.Below(contractSteps)}
 		s.Departures = append(s.Departures, model.Departure{Place: place, Pick: d.Below(6) - 1, Stalls: d.Below(2), Run: anyone()})
 		s.Segments = append(s.Segments, model.Segment{Goroutine: anyone(), Until: d.Below(contractSteps), Stalls: d.Below(2)})
-		s.Waits = append(s.Waits, model.Wait{After: model.Position{Place: place}, Stalls: d.Below(2), Patience: d.Below(20), Until: d.Below(2) * d.Below(40)})
+		s.Waits = append(s.Waits, model.Wait{After: model.Position{Place: place}, Stalls: d.Below(2), Patience: d.Below(20)})
+		s.CutIn = model.CutIn{Goroutine: anyone(), Step: d.Below(2) * d.Below(40)}
 		s.Prefix = append(s.Prefix, d.Below(contractTasks)-1)
 	}
 	return s

@@ -9,12 +9,13 @@ import (
 )
 
 // waiting is the default policy among the goroutines that no model.Wait holds back. So it preempts only
-// where a wait begins, or at its Until. Given all the waits of a recorded run, it repeats that run.
+// where a wait begins, or at the model.CutIn. Given all the waits of a recorded run, it repeats that run.
 //
 // A ready task is either known to RoundRobin or in held. It is looked at only when its turn has come.
 type waiting struct {
 	follower
 	waits []model.Wait
+	cutIn model.CutIn
 	// ranks lists the indexes of the waits at each place.
 	ranks map[model.Place][]int
 	// general says that some wait is for every goroutine or every visit.
@@ -42,7 +43,7 @@ func (h *heldTask) imposed() bool { return h.steps != h.Steps }
 
 func (w *waiting) Reset(s *model.Schedule) {
 	*w = waiting{
-		follower: newFollower(s), waits: s.Waits, review: math.MaxInt,
+		follower: newFollower(s), waits: s.Waits, cutIn: s.CutIn, review: math.MaxInt,
 		ranks: make(map[model.Place][]int, len(s.Waits)), served: map[*Task]*heldTask{},
 	}
 	for rank, wait := range s.Waits {
@@ -69,7 +70,8 @@ func (w *waiting) Next(m *Moment) *Task {
 			w.countStall()
 			return nil
 		}
-		if t := w.endOverdue(step); t != nil {
+		w.endOverdue(step)
+		if t := w.cutsIn(step); t != nil {
 			return t
 		}
 		if t := w.usual(m); t != nil {
@@ -120,7 +122,7 @@ func (w *waiting) hold(t *Task, step int) bool {
 	behind, _ := slices.BinarySearchFunc(w.held, rank+1, func(h *heldTask, rank int) int { return h.rank - rank })
 	w.held = slices.Insert(w.held, behind, h)
 	w.served[t] = h
-	w.review = min(w.review, w.due(h))
+	w.review = min(w.review, h.expiry)
 	w.RoundRobin.Unready(t)
 	return true
 }
@@ -170,14 +172,6 @@ func (w *waiting) countStall() {
 	}
 }
 
-// due returns the number of the step at which h stops waiting for the others to block.
-func (w *waiting) due(h *heldTask) int {
-	if until := w.waits[h.rank].Until; until > 0 {
-		return until
-	}
-	return h.expiry
-}
-
 // owesStall reports whether a wait has run out of patience before its timers have fired.
 func (w *waiting) owesStall(step int) bool {
 	return step >= w.review && slices.ContainsFunc(w.held, func(h *heldTask) bool {
@@ -185,23 +179,33 @@ func (w *waiting) owesStall(step int) bool {
 	})
 }
 
-// endOverdue ends the waits that have run out, and returns a task that is to take this step, if any.
-func (w *waiting) endOverdue(step int) (urgent *Task) {
+// endOverdue ends the waits that have run out of patience.
+func (w *waiting) endOverdue(step int) {
 	if step < w.review {
-		return nil
+		return
 	}
 	w.review = math.MaxInt
 	for _, h := range slices.Clone(w.held) {
-		due := w.due(h)
-		switch {
-		case due <= step && w.waits[h.rank].Until == 0:
+		if h.expiry <= step {
 			w.release(h)
-		case due <= step && h.CanRun() && urgent == nil:
-			w.release(h)
-			urgent = h.Task
-		default:
-			w.review = min(w.review, due)
+		} else {
+			w.review = min(w.review, h.expiry)
 		}
 	}
-	return urgent
+}
+
+// cutsIn returns the task that is to take this step out of turn, if any.
+func (w *waiting) cutsIn(step int) *Task {
+	if w.cutIn.Step == 0 || step < w.cutIn.Step {
+		return nil
+	}
+	t := w.runnable(w.cutIn.Goroutine)
+	if t == nil {
+		return nil
+	}
+	w.cutIn = model.CutIn{}
+	if h := w.served[t]; h != nil {
+		w.release(h)
+	}
+	return t
 }
