@@ -51,6 +51,20 @@ func TestALongRunTakesFewAttempts(t *testing.T) {
 	}
 }
 
+func TestACauseLongBeforeItsFailureIsFoundInTheFirstCuts(t *testing.T) {
+	var program toy = func() ([]func(*actor), func() bool) {
+		adders, failed := counter(2, 1, 0, 1)()
+		return slices.Repeat([]func(*actor){func(a *actor) { adders[0](a); a.busy(2000) }}, 2), failed
+	}
+	for seed := range uint64(3) {
+		task := program.task(seed)
+		task.Attempts = 5
+		require.Greater(t, task.Record.Preemptions, 100)
+		record, _ := shrunk(t, task)
+		assert.LessOrEqual(t, record.Preemptions, 16, seed)
+	}
+}
+
 func TestPreemptionsThatDependOnEachOtherAreStillReduced(t *testing.T) {
 	for seed := range uint64(3) {
 		record, _ := shrunk(t, leakyCache(3, 8, 50).task(seed))

@@ -20,10 +20,13 @@ func (s *shrinker) narrow(suspects []suspect) (_ Plan, faithful bool) {
 		}
 	}
 	// The default policy runs for as long as it can: only the last few waits before the failure are kept.
+	// Or the first few are, since a timeout may show a failure long after its cause.
 	before := waitsOf(filter(record.Turns, func(t model.Turn) bool { return s.task.Step == 0 || t.Last <= s.task.Step }))
 	for kept := 4; kept < len(before); kept *= 4 {
-		if p := (Plan{before[len(before)-kept:], whole.Choices}); s.fails(p) {
-			return p, true
+		for _, waits := range [][]model.Wait{before[len(before)-kept:], before[:kept]} {
+			if p := (Plan{waits, whole.Choices}); s.fails(p) {
+				return p, true
+			}
 		}
 	}
 	var inPast []model.Wait

@@ -26,7 +26,7 @@ var (
 	forFailure = allowance{3000, 30 * time.Second, 20}
 	// A suite can have many warnings, and few are read. They get less, and little once a test has had plenty.
 	forWarning     = allowance{300, 10 * time.Second, 10}
-	forLateWarning = allowance{60, time.Second, 0}
+	forLateWarning = allowance{60, 3 * time.Second, 0}
 )
 
 const (
