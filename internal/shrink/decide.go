@@ -189,10 +189,15 @@ func overtakers(trace *model.Trace, turn int, overtaken string) []int {
 		end++
 	}
 	var conflicting, others []int
+	// Two selects often share only a channel that neither uses, such as one that says to stop.
+	meets := func(i int) bool {
+		a, b := &trace.Steps[i], &trace.Steps[end]
+		return a.Conflicts(b) && (len(a.Channels) < 2 || len(b.Channels) < 2 || b.Cause == i)
+	}
 	for i := turn; i < end; i++ {
 		step := &trace.Steps[i]
 		switch {
-		case end < len(trace.Steps) && step.Conflicts(&trace.Steps[end]):
+		case end < len(trace.Steps) && meets(i):
 			conflicting = append(conflicting, i)
 		case others == nil && step.Goroutine == trace.Steps[turn].Goroutine && len(step.Objects()) > 0:
 			others = []int{i}

@@ -87,3 +87,18 @@ func TestARaceThatTheDefaultPolicyLosesHasAPair(t *testing.T) {
 	require.True(t, d.Confirmed)
 	assert.Equal(t, []abi.Op{abi.OpLoad, abi.OpStore}, []abi.Op{f.Trace.Steps[d.First-1].Op, f.Trace.Steps[d.Second-1].Op})
 }
+
+func TestSelectsThatOnlyShareAChannelAreNoPair(t *testing.T) {
+	const stop, jobs, timer, results = 1, 2, 3, 4
+	trace := &model.Trace{
+		Goroutines: []model.Goroutine{{Path: "late"}, {Path: "bystander"}, {Path: "overtaken"}},
+		Steps: []model.Step{
+			{Goroutine: 0, Op: abi.OpSelect, Channels: []int{stop, jobs}},
+			{Goroutine: 1, Op: abi.OpSelect, Channels: []int{stop, results}},
+			{Goroutine: 2, Op: abi.OpResume, Channels: []int{stop, timer, results}, Cause: -1},
+		},
+	}
+	assert.NotContains(t, overtakers(trace, 0, "overtaken"), 1)
+	trace.Steps[2].Cause = 1
+	assert.Equal(t, 1, overtakers(trace, 0, "overtaken")[0])
+}
