@@ -114,5 +114,8 @@ func (x *explainer) operand(order string, step model.Step, when string) []string
 	default:
 		when = model.OpName(step.Op) + ", " + when
 	}
+	if call := x.trace.Stacks[step.Stack].Site(); call.Origin > at.Origin && at.Origin == model.Dependency {
+		when += ", from " + Location(call)
+	}
 	return []string{"  " + order, x.names[step.Goroutine], place(at), x.action(step, at), when}
 }

@@ -112,7 +112,7 @@ func (x *explainer) blamed() model.Frame {
 // caveats say what the run needed, and what the report lacks.
 func (x *explainer) caveats(run *model.Witness) (lines []string) {
 	if stalled := time.Duration(run.Record.Stalled); stalled > 0 {
-		lines = append(lines, fmt.Sprintf("needs a stall: %v passes while a goroutine could run", roughly(stalled)))
+		lines = append(lines, fmt.Sprintf("needs a stall: %v passes while %s could run", roughly(stalled), x.stalled(run.Record.Turns)))
 	} else if x.finding.Stalled && x.finding.Kind == finding.Assertion {
 		lines = append(lines, "needs a stall: a goroutine is held up for a moment, or a timer fires late")
 	}
@@ -121,8 +121,37 @@ func (x *explainer) caveats(run *model.Witness) (lines []string) {
 	}
 	if run.Died {
 		lines = append(lines, "the process died, so its steps are lost")
+	} else if len(x.trace.Steps) == 0 {
+		lines = append(lines, "its steps were not recorded; a replay shows them, if it recurs")
 	}
 	return lines
+}
+
+// stalled names the goroutines that time has passed by, the culprits first.
+func (x *explainer) stalled(turns []model.Turn) string {
+	const mostNames = 2
+	paths := map[string]bool{}
+	for _, turn := range turns {
+		if turn.Stalls > 0 {
+			paths[turn.After.Goroutine] = true
+		}
+	}
+	var first, others []string
+	blamed := culprits(x.finding, x.trace)
+	for id, g := range x.trace.Goroutines {
+		switch {
+		case !paths[g.Path]:
+		case slices.Contains(blamed, id):
+			first = append(first, x.names[id])
+		default:
+			others = append(others, x.names[id])
+		}
+	}
+	names := append(first, others...)
+	if len(names) > mostNames {
+		names = []string{names[0], Count(len(names)-1, "other")}
+	}
+	return cmp.Or(strings.Join(names, " and "), "a goroutine")
 }
 
 // section is a part of a report that can be abridged. It is given room for between least and most lines.

@@ -86,8 +86,8 @@ func TestReportLeadsWithTheDecidingPairAtTheDependencysLine(t *testing.T) {
 	s.Trace.Diagnosis = model.Diagnosis{First: earlier + 2, Second: earlier + 3, Confirmed: true}
 	assert.Equal(t, `lost
 this order decides it; a run with the two swapped passes:
-first b cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000002
-then a cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000003
+first b cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000002, from a_test.go:4
+then a cache.go:3 c.n.Store(c.n.Load() + 1) atomic.Store, step 1000003, from a_test.go:4
 test at t.Fatal() (a_test.go:5)
 
 ... 1,000,000 steps
@@ -169,6 +169,29 @@ func TestReportLeavesOutAFaultThatFollowsTheFailure(t *testing.T) {
 	text := s.fail(0, "wrong")
 	assert.Contains(t, text, "fault: early")
 	assert.NotContains(t, text, "late")
+}
+
+func TestReportNamesWhomAStallHoldsUp(t *testing.T) {
+	for want, held := range map[string][]string{
+		"a goroutine": nil, "b": {"test.2"}, "test and a": {"test.1", "test"}, "b and 2 others": {"test.3", "test.1", "test.2"},
+	} {
+		s := newSample(t)
+		for n, name := range []string{"a", "b", "c"} {
+			s.start(model.Goroutine{Path: fmt.Sprint("test.", n+1), Name: name})
+		}
+		s.step(model.Step{Op: abi.OpLoad, Stack: s.stack(s.inTest(4))})
+		s.Trace.Diagnosis = model.Diagnosis{First: 1, Held: 2}
+		s.Record.Stalled = 1e6
+		for _, path := range held {
+			s.Record.Turns = append(s.Record.Turns, model.Turn{Wait: model.Wait{After: model.Position{Place: model.Place{Goroutine: path}}, Stalls: 1}})
+		}
+		assert.Contains(t, s.fail(0, "late"), "needs a stall: 1ms passes while "+want+" could run")
+	}
+}
+
+func TestARunThatWasNotRecordedSaysSo(t *testing.T) {
+	assert.Contains(t, Explain(&finding.Finding{Kind: finding.Leak}, new(model.Witness), NewSources()).Head, "its steps were not recorded; a replay shows them, if it recurs")
+	assert.Equal(t, "leak (run 7)", Title(&Finding{Kind: finding.Leak, File: "a.json", Run: 7, Fingerprint: fmt.Sprintf("%016x", 0)}))
 }
 
 func TestTitleCountsFaults(t *testing.T) {

@@ -354,7 +354,8 @@ func (s *story) markContext() {
 		if rank > essential {
 			continue
 		}
-		if s.site(i).Origin == model.Dependency && step.Note == "" {
+		// A dependency that only waits for the network, as a codec does, is not the one at fault.
+		if s.site(i).Origin == model.Dependency && step.Note == "" && step.Op != abi.OpNet && step.Op != abi.OpResume {
 			s.focus = model.Dependency
 		}
 		if step.Op != abi.OpGroupWait && step.Op != abi.OpGroupAdd {

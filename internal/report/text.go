@@ -125,6 +125,9 @@ func (p *Printer) Heading(verdict, test string) {
 	p.coloured(colour, fmt.Sprintf("=== %s: %s", verdict, test))
 }
 
+// unrecorded is the fingerprint of a run that left no record, so that nobody has counted its preemptions.
+const unrecorded = "0000000000000000"
+
 // Title returns what follows a test's name in the first line of a report.
 func Title(f *Finding) string {
 	if f.Kind == finding.Unreached {
@@ -140,7 +143,12 @@ func Title(f *Finding) string {
 	if f.Faults > 0 {
 		facts = append(facts, Count(f.Faults, "fault"))
 	}
-	facts = append(facts, Count(f.Preemptions, "preemption"))
+	if f.Fingerprint != unrecorded {
+		facts = append(facts, Count(f.Preemptions, "preemption"))
+	}
+	if len(facts) == 0 {
+		return string(f.Kind)
+	}
 	return fmt.Sprintf("%s (%s)", f.Kind, strings.Join(facts, ", "))
 }
 
