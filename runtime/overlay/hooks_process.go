@@ -50,6 +50,8 @@ var linuxSignalHooks = []hook{
 	{"os", "Process.pidfdSendSignal", "return convertESRCH(", "if rrKill(p.Pid, int(s)) { return nil }"},
 }
 
+var linuxHeapHooks = []hook{{"runtime", "sysMapOS", "if debug.disablethp != 0", "rrPreferHugePages(v, n, vmaName)"}}
+
 func killHook(signal string) hook {
 	return hook{"syscall", "Kill", "", "if rrKill(pid, int(" + signal + `)) { return nil }; rrOutside("a signal")`}
 }
@@ -60,7 +62,7 @@ func processHooks(t Target) []hook {
 	case "windows":
 		return collectorHooks
 	case "linux":
-		return slices.Concat(collectorHooks, unixProcessHooks, linuxSignalHooks)
+		return slices.Concat(collectorHooks, unixProcessHooks, linuxSignalHooks, linuxHeapHooks)
 	}
 	return slices.Concat(collectorHooks, unixProcessHooks, []hook{killHook("signum")})
 }
