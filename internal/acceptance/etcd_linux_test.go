@@ -9,6 +9,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
@@ -44,7 +45,13 @@ func BenchmarkEtcd(b *testing.B) {
 	const test = "TestThreeMembers"
 	built := compile(b, "etcd/loopback", build.Options{})
 	program := built.Program(built.Subject(test, target.Selection{}))
-	found := timedSearch(b, built, test, 1, 30*time.Second)
+	c := pipeline.DefaultConfig(1)
+	c.Time = 30 * time.Second
+	c.Count = true // etcd leaks goroutines and nests locks both ways, and those warnings are not to be shrunk
+	found := explore(b, built, test, c)
+	for key := range found.Hits {
+		require.Regexp(b, "^(leak|lock-order)", key)
+	}
 	require.Empty(b, found.Inexact.Text)
 	job := &wire.Job{Schedule: found.Schedule(0), Limit: int64(search.DefaultTimeout)}
 	first, err := runner.New(runner.Processes(program), nil, search.DefaultTimeout).Cold(b.Context(), job, 0)
