@@ -153,7 +153,7 @@ func (a *accuser) explain(h *history) {
 func (a *accuser) fail(h *history, stuck <-chan struct{}) {
 	a.explain(h)
 	switch {
-	case h.busy:
+	case h.busy || stuck != nil && someoneSpins():
 		violate("termination of "+a.culprits(), "a call keeps running, and does not return")
 	case stuck != nil:
 		<-stuck // the engine says where each call waits. One that was only slow returns, and is not at fault

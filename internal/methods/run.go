@@ -167,6 +167,20 @@ func (r *run) await(done <-chan struct{}) bool {
 	}
 }
 
+// someoneSpins reports whether a goroutine is always ready to run. One that yields in a loop lets time pass
+// as if it waited, so it never looks busy. With a ticker beside it, the engine would only end the run as a
+// deadlock, ten virtual minutes later.
+func someoneSpins() bool {
+	const looks, ownSteps = 3, 8
+	for range looks {
+		step := bridge.API.Step()
+		if time.Sleep(time.Microsecond); bridge.API.Step()-step <= ownSteps {
+			return false
+		}
+	}
+	return true
+}
+
 func (r *run) progress() (calls set) {
 	unobserved(func() { calls = r.returned })
 	return calls

@@ -47,8 +47,12 @@ func (l *leader) firstToFail(candidates iter.Seq[scenario], runs int, ends time.
 			l.note("there was no time to try every simpler set of calls")
 			break
 		}
-		if f := l.try(s, l.everyOrder(s), runs); f != nil {
-			return f
+		// Runs are judged only once all are made, and most scenarios that can fail do so within a few.
+		inOrder := l.everyOrder(s)
+		for _, stage := range slices.Compact([]int{l.runs, runs}) {
+			if f := l.try(s, inOrder, stage); f != nil {
+				return f
+			}
 		}
 	}
 	return nil

@@ -223,3 +223,33 @@ func TestBuggySlot(t *testing.T) {
 		return s
 	})
 }
+
+// baton's Pass yields until the baton is free, and can leave it taken for ever. A ticker keeps the clock going.
+type baton struct {
+	holders atomic.Int32
+	ticker  *time.Ticker
+}
+
+func newBaton() *baton {
+	b := &baton{ticker: time.NewTicker(time.Second)}
+	go func() {
+		for range b.ticker.C {
+		}
+	}()
+	return b
+}
+
+func (b *baton) Pass() {
+	b.holders.Add(1)
+	for b.holders.Load() > 1 {
+		runtime.Gosched()
+	}
+	b.holders.Add(-1)
+}
+
+func (b *baton) Stop() { b.ticker.Stop() }
+
+func TestEndlessBaton(t *testing.T) {
+	type methods interface{ Pass() }
+	prop.Safe(t, func() methods { return newBaton() })
+}
