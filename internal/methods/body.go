@@ -72,6 +72,7 @@ func observe(h *history) { bridge.API.Observe(historyMark + string(h.encode())) 
 
 func (p *plan) runTogether(t *testing.T) {
 	t.Log(p.table)
+	began := time.Now() // an argument's timeout runs from here, and so may one of the value's own
 	r := p.newRun(p.scenario)
 	if isNil(r.value) && r.value.Kind() != reflect.Slice && r.value.Kind() != reflect.Map {
 		t.Fatal("the function that creates the value returned nil")
@@ -80,7 +81,6 @@ func (p *plan) runTogether(t *testing.T) {
 	if p.charge != nil {
 		accuser.watch(r)
 	}
-	began := time.Now()
 	stuck := p.runPhases(r)
 	h := r.end()
 	h.lasted = spanOf(time.Since(began))

@@ -3,6 +3,7 @@ package methods
 // Types whose results vary even one call at a time.
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -157,3 +158,22 @@ func (w *hastyWindow) Allow() bool {
 func TestBuggyWindow(t *testing.T) {
 	prop.Linearizable(t, func() *hastyWindow { return new(hastyWindow) })
 }
+
+// doorman admits whoever is in time. A slow machine may use that time up before the call is even made.
+type doorman struct{ admitted atomic.Int64 }
+
+func newDoorman() *doorman {
+	d := new(doorman)
+	d.admitted.Store(0) // a step at which the run can stall
+	return d
+}
+
+func (d *doorman) Admit(ctx context.Context) error {
+	if ctx.Err() == nil {
+		d.admitted.Add(1)
+		return nil
+	}
+	return ctx.Err()
+}
+
+func TestSoundDoorman(t *testing.T) { prop.Linearizable(t, newDoorman) }
