@@ -192,7 +192,7 @@ func (p *plan) runOrder(index int) *history {
 		}
 		done := r.start([]int{i})
 		unfinished = append(unfinished, done)
-		if pauses && p.mayMeetNext(i) && !closesWithin(done, time.Microsecond) {
+		if pauses && p.mayMeetNext(i) && !closesWithin(done, headStart) {
 			continue
 		}
 		unfinished = slices.DeleteFunc(unfinished, r.await)
@@ -208,6 +208,10 @@ func (p *plan) runOrder(index int) *history {
 	r.shutDown(h)
 	return h
 }
+
+// headStart is how long a call has before the next may meet it. It is less than any timeout among the arguments,
+// and more than a short stall, which would overlap calls that do not wait and so excuse their bugs.
+const headStart = 100 * time.Microsecond
 
 // mayMeetNext says, now and then, that a call with a timeout is not to be waited for. Otherwise a Send
 // and a Receive that both have one could never meet.

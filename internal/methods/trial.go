@@ -143,6 +143,8 @@ func (l *leader) tryTogether(s scenario, runs int, inOrder []*history) *failure 
 	if inOrder != nil {
 		j.oracles[s.all()] = j.taught(s, inOrder)
 	}
+	// The pauses that excuse a long run leave results open, so the short ones are judged first.
+	slices.SortStableFunc(found.histories, func(a, b *history) int { return cmp.Compare(a.lasted, b.lasted) })
 	for _, h := range found.histories {
 		if charge := j.charge(h); charge != nil && !l.stopped() {
 			return &failure{scenario: s, charge: charge, seed: config.Seed, runs: found.Runs}

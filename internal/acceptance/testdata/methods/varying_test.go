@@ -177,3 +177,16 @@ func (d *doorman) Admit(ctx context.Context) error {
 }
 
 func TestSoundDoorman(t *testing.T) { prop.Linearizable(t, newDoorman) }
+
+// turnstile's Enter takes a context, and never waits. It can give two callers one number.
+type turnstile struct{ entered atomic.Int64 }
+
+func (g *turnstile) Enter(context.Context) (number int64, at time.Time) {
+	number = g.entered.Load() + 1
+	g.entered.Store(number)
+	return number, time.Now()
+}
+
+func TestBuggyTurnstile(t *testing.T) {
+	prop.Linearizable(t, func() *turnstile { return new(turnstile) })
+}
