@@ -31,7 +31,7 @@ var showCommand = command{
 			if *html == "" {
 				c.Annotate = false
 				c.Finding(r.Test, &report.Finding{
-					Kind: r.Finding.Kind, Severity: r.Finding.Severity, Subtest: r.Subtest, File: path,
+					Kind: r.Finding.Kind, Severity: r.Finding.Severity, Subtest: r.Subtest, File: path, Fingerprint: r.Fingerprint,
 					Preemptions: r.Preemptions, Faults: r.Faults(), Reason: r.Inexact, Report: r.Report, Replay: []string{command},
 				}, false)
 				return exitClean, nil

@@ -47,6 +47,8 @@ and 3 if the recording no longer shows its finding.
 			case !shrunk.Recurred:
 				c.Line("%s is unchanged: it no longer shows its finding", name)
 				return exitUnanswered, nil
+			case shrunk.Replaced && r.Steps == 0: // nobody has counted its preemptions
+				c.Line("replaced %s", name)
 			case shrunk.Replaced:
 				c.Line("replaced %s, which had %s", name, report.Count(r.Preemptions, "preemption"))
 			default:
