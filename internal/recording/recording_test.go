@@ -119,7 +119,7 @@ var tokens = rapid.Custom(func(t *rapid.T) Token {
 			Stall: rapid.Int64Min(0).Draw(t, "stall"), Steps: small.Draw(t, "steps"),
 			Coarse: rapid.Bool().Draw(t, "coarse"), Cutoff: model.Cutoff{Steps: small.Draw(t, "cutoff"), StepTime: int64(small.Draw(t, "step time"))},
 			Premises: model.Premises{
-				Rules: rapid.SampledFrom([]abi.Rules{abi.Rules1, abi.Rules2}).Draw(t, "rules"),
+				Rules: rapid.SampledFrom([]abi.Rules{abi.Rules1, abi.Rules2, abi.Rules3}).Draw(t, "rules"),
 				Zone:  rapid.SampledFrom([]string{"", "Asia/Tokyo"}).Draw(t, "zone"),
 				Unset: rapid.SampledFrom([][]string{nil, {"MODE"}}).Draw(t, "unset"),
 			},

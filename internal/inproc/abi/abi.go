@@ -71,7 +71,8 @@ type Rules uint8
 const (
 	Rules1 Rules = 1 + iota
 	Rules2
-	NewestRules = Rules2
+	Rules3
+	NewestRules = Rules3
 )
 
 // State says who may run a controlled goroutine.

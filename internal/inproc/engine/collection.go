@@ -24,6 +24,8 @@ const (
 	mostChosen = 2
 	// mostLastResorts stops a finalizer that sets itself again from keeping a run alive.
 	mostLastResorts = 8
+	// A run's first collection is overdue at any of these.
+	firstAllocated, firstTies, firstSteps = 8 << 20, 512, 16 * livelock.Interval
 )
 
 type collection struct {
@@ -38,18 +40,17 @@ type collection struct {
 	chosen, lastResorts int
 	// allocated counts large allocations only.
 	allocated uintptr
-	// A collection is overdue at any of these. Each then doubles, so that a long run has few.
-	mostAllocated       uintptr
-	mostTies, mostSteps int
+	// overdueAllocated and overdueSteps are the counts at which each last made a collection overdue.
+	overdueAllocated uintptr
+	overdueSteps     int
+	// mostTies is the count at which the next is.
+	mostTies int
 	// excused says that the run's leftovers are like some that have been judged after a collection.
 	excused bool
 }
 
 func newCollection() collection {
-	return collection{
-		finalizers: errands{name: "finalizers"}, cleanups: errands{name: "cleanups"},
-		mostAllocated: 8 << 20, mostTies: 512, mostSteps: 16 * livelock.Interval,
-	}
+	return collection{finalizers: errands{name: "finalizers"}, cleanups: errands{name: "cleanups"}, mostTies: firstTies}
 }
 
 func (c *collection) busy() bool { return c.finalizers.busy() || c.cleanups.busy() }
@@ -100,22 +101,35 @@ func (r *run) considerCollecting() {
 	r.alert = r.alert || r.offersCollections()
 }
 
+// spacing returns by what factor a count must grow until a collection is overdue again, so that a long run has few.
+// Nearly every database keeps a file whose descriptor it took, and would spend a quarter of its time on them.
+func (r *run) spacing() int {
+	if all := &r.process.ties; shared.Rules >= abi.Rules3 && all.visible == all.visibleFiles {
+		return 32
+	}
+	return 2
+}
+
 func allocates(size uintptr) {
 	if !r.collectionShows() {
 		return
 	}
 	c := &r.process.collection
 	c.allocated += size
-	if c.allocated >= c.mostAllocated {
-		c.mostAllocated = 2 * c.allocated
+	if c.allocated >= firstAllocated && c.allocated/uintptr(r.spacing()) >= c.overdueAllocated {
+		c.overdueAllocated = c.allocated
 		r.requestCollection()
 	}
 }
 
 // collectIfOverdue comes at each checkpoint.
 func (r *run) collectIfOverdue() {
-	if r.collectionShows() && r.steps >= r.process.collection.mostSteps && !r.judge.returned {
-		r.process.collection.mostSteps = 2 * r.steps
+	if !r.collectionShows() || r.judge.returned {
+		return
+	}
+	c := &r.process.collection
+	if r.steps >= firstSteps && r.steps/r.spacing() >= c.overdueSteps {
+		c.overdueSteps = r.steps
 		r.requestCollection()
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/callsite"
+	"github.com/racerepro/racerepro/internal/inproc/livelock"
 )
 
 func TestDueTiesComeOldestFirstAndOnce(t *testing.T) {
@@ -88,4 +89,30 @@ func TestSignalsMergeAndWaitInAscendingOrder(t *testing.T) {
 	require.False(t, set.add(sentSignal{number: 12}))
 	require.False(t, set.add(sentSignal{number: 1}))
 	require.Equal(t, signalSet{{number: 1}, {number: 12}}, set)
+}
+
+func TestOverdueCollectionsAreRareWhileOnlyFilesCouldShowThem(t *testing.T) {
+	defer func(rules abi.Rules) { shared.Rules = rules }(shared.Rules)
+	overdueAt := func(rules abi.Rules, owners ...callsite.Owner) (checkpoints []int) {
+		shared.Rules = rules
+		long := run{}
+		p := long.ownProcess()
+		for i, owner := range owners {
+			id := abi.Tie{Kind: abi.Finalizer, ID: uint64(i)}
+			p.ties.add(&tie{id: id, owner: owner})
+			p.ties.expose(id)
+		}
+		for checkpoint := range 1000 {
+			long.steps, p.collection.requested = checkpoint*livelock.Interval, false
+			long.collectIfOverdue()
+			if p.collection.requested {
+				checkpoints = append(checkpoints, checkpoint)
+			}
+		}
+		return checkpoints
+	}
+	doubling := []int{16, 32, 64, 128, 256, 512}
+	require.Equal(t, []int{16, 512}, overdueAt(abi.Rules3, callsite.File))
+	require.Equal(t, doubling, overdueAt(abi.Rules3, callsite.File, callsite.Program))
+	require.Equal(t, doubling, overdueAt(abi.Rules2, callsite.File))
 }

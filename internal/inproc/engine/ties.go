@@ -63,8 +63,15 @@ func (t *tie) call() {
 // ties holds those that have neither been withdrawn nor come due in one of the run's collections.
 type ties struct {
 	byID map[abi.Tie]*tie
-	// made counts all so far, and visible those in byID that are.
-	made, visible int
+	// made counts all so far, visible those in byID that are, and visibleFiles those of them that only close a file.
+	made, visible, visibleFiles int
+}
+
+func (all *ties) countVisible(t *tie, change int) {
+	all.visible += change
+	if t.owner == callsite.File {
+		all.visibleFiles += change
+	}
 }
 
 func (all *ties) add(t *tie) {
@@ -79,7 +86,7 @@ func (all *ties) add(t *tie) {
 
 func (all *ties) remove(id abi.Tie) {
 	if t := all.byID[id]; t != nil && t.visible {
-		all.visible--
+		all.countVisible(t, -1)
 	}
 	delete(all.byID, id)
 }
@@ -100,7 +107,7 @@ func (all *ties) expose(id abi.Tie) *tie {
 		return nil
 	}
 	t.visible = true
-	all.visible++
+	all.countVisible(t, +1)
 	return t
 }
 
