@@ -52,9 +52,13 @@ func (b *budget) wants(number int) bool {
 	return !b.outOfRuns(number) && (number < max(b.minRuns, 1) || !b.outOfTime())
 }
 
-// allows adds that the run may start in this turn.
+// allows adds that the run may start in this turn. A first look may be over before its process has even
+// started, and a few quick runs cost less than starting another.
 func (b *budget) allows(number int) bool {
-	return b.wants(number) && (number == 0 || !b.share.Turn().Over())
+	const quickRuns, quickTime = 32, 20 * time.Millisecond
+	turn := b.share.Turn()
+	isQuick := turn.First && b.anyFinished() && number < quickRuns && time.Duration(number)*b.pace < quickTime
+	return b.wants(number) && (number == 0 || isQuick || !turn.Over())
 }
 
 // measured notes a single run that finished.
