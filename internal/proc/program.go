@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -50,6 +51,8 @@ type process struct {
 	mark   offspring.Mark
 	// exited is closed once it has ended, and all that it started has been killed.
 	exited chan struct{}
+	// sweepers, if set, delete its files in the background.
+	sweepers *sync.WaitGroup
 }
 
 // The files that racerepro may keep for a process.
@@ -147,6 +150,14 @@ func (p *process) remove() {
 		repeatInputs(p.file(inputsLog))
 		_ = os.Remove(p.file(inputsLog))
 	}
+	if p.sweepers == nil {
+		p.sweep()
+	} else {
+		p.sweepers.Go(p.sweep)
+	}
+}
+
+func (p *process) sweep() {
 	_ = p.output.Close()
 	_ = os.Remove(p.file(outputFile))
 	removeTempDir(p.temp)

@@ -20,7 +20,8 @@ type Spares struct {
 
 	mu sync.Mutex
 	// waiting yields each spare once it has been launched, or nil if that has failed.
-	waiting []chan *Worker
+	waiting  []chan *Worker
+	sweepers sync.WaitGroup
 }
 
 // add launches a spare. If it cannot, Start will try for itself, and say why.
@@ -55,6 +56,7 @@ func (s *Spares) Start(ctx context.Context, epoch int64, premises model.Premises
 		s.add(premises)
 	}
 	if w != nil && w.premises.Equal(&premises) && !w.process.ended() {
+		w.process.sweepers = &s.sweepers
 		return w.greet(ctx, epoch, limit)
 	}
 	if w != nil {
@@ -63,8 +65,9 @@ func (s *Spares) Start(ctx context.Context, epoch int64, premises model.Premises
 	return s.Program.Start(ctx, epoch, premises, limit)
 }
 
-// DropSpares ends those that are left.
+// DropSpares ends those that are left. No worker may be in use.
 func (s *Spares) DropSpares() {
+	defer s.sweepers.Wait()
 	for {
 		w, ok := s.take()
 		if !ok {
