@@ -35,6 +35,9 @@ func TestSearchLearns(t *testing.T) {
 		require.Equal(t, 2, row.Orders)
 		require.False(t, row.OrdersGrowing)
 	})
+	t.Run("a busy loop hides no order", func(t *testing.T) {
+		require.Equal(t, 2, judge(t, built, "TestOrdersWithABusyLoop", config(1, 1)).Orders)
+	})
 }
 
 func TestNoiseHidesNoBugWhateverTheWorkers(t *testing.T) {

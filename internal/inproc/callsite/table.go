@@ -19,6 +19,9 @@ type Site struct {
 	// Key hashes Name, and Fine the innermost calls with their lines. Both are the same in every build.
 	Key  uint64
 	Fine uint32
+	// Visits is the engine's count of them in the run VisitedIn. BusyIn is the latest run that had many.
+	Visits            uint32
+	VisitedIn, BusyIn uint64
 	// Quiet sites lie in library code whose interleavings are of no interest to a test, and whose
 	// steps vary with what the process has cached. They are no scheduling points.
 	Quiet bool

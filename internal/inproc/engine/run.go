@@ -107,7 +107,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.stallBudget = s.Stall
 	r.cutoff = s.Cutoff.Steps
 	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
-	r.notesGaps = kind.NeedsGaps() || booting()     // residents carry theirs into a run
+	r.notesGaps = kind.NeedsGaps(s) || booting()    // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
 	r.traced = detail == wire.Traced
 	r.faults.schedule, r.faults.draws = s, kind.DrawsFaults() && !s.FixedFaults

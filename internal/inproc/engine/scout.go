@@ -9,6 +9,9 @@ package engine
 //
 // the only order is B's Store before A's. Nearly every run is scouted, so this is on the hot path.
 //
+// A site that a run has reached many times is a busy loop's, and has shown its orders with other such
+// sites. It is then scouted only for a while after each operation elsewhere.
+//
 // A lesson must follow from the schedule alone, or the number of workers would change the search. So it
 // leaves out what depends on a process's past: work under a Once, pools, the standard library's own
 // affairs, and residents. And each object is kept alive, so that its address cannot come to mean another.
@@ -29,6 +32,8 @@ type scout struct {
 	// reports says that the run has a lesson to give. A replay only branches.
 	reports bool
 	tick    int
+	// curiousUntil is the last tick at which busy sites are scouted.
+	curiousUntil int
 	// branches are those still to come, and branchAt is the tick of the first, or 0.
 	branches []model.Branch
 	branchAt int
@@ -62,7 +67,7 @@ var effects = [abi.OpCount]effect{
 func (s *scout) begin(run *run, schedule *model.Schedule, detail wire.Detail) {
 	s.run = run
 	s.reports = detail < wire.Recorded && !booting()
-	s.tick = 0
+	s.tick, s.curiousUntil = 0, 0
 	s.expect(nil)
 	if _, ok := run.strategy.(strategy.Brancher); ok {
 		s.expect(schedule.Branches)
@@ -76,9 +81,16 @@ func (s *scout) expect(branches []model.Branch) {
 	}
 }
 
-// stepping is told that g begins a step.
-func (s *scout) stepping(g *goroutine) {
+// A site is busy after busyVisits in one run, and is still scouted for curiousTicks after any other.
+const busyVisits, curiousTicks = 256, 64
+
+// counts takes g's step, and reports whether stepping must follow. It is apart so that it is inlined.
+func (s *scout) counts(g *goroutine) bool {
 	s.tick++
+	return s.tick == s.branchAt || effects[g.Op] != unscouted && (g.site.BusyIn != shared.Run || s.tick <= s.curiousUntil)
+}
+
+func (s *scout) stepping(g *goroutine) {
 	if s.tick == s.branchAt {
 		s.branch()
 	}
@@ -104,12 +116,25 @@ func (s *scout) operation(g *goroutine) {
 	if g.resident || g.site.Near.Origin < model.Dependency || len(g.holds) > 0 && g.insideOnce() {
 		return
 	}
+	s.visit(g.site)
 	if g.Op != abi.OpSelect {
 		s.use(g, g.Object)
 		return
 	}
 	for _, channel := range g.Channels {
 		s.use(g, channel)
+	}
+}
+
+func (s *scout) visit(at *site) {
+	if at.VisitedIn != shared.Run {
+		at.VisitedIn, at.Visits = shared.Run, 0
+	}
+	at.Visits++
+	if at.Visits < busyVisits {
+		s.curiousUntil = s.tick + curiousTicks
+	} else {
+		at.BusyIn = shared.Run
 	}
 }
 

@@ -190,7 +190,9 @@ func (r *run) beginStep(g *goroutine) {
 	if r.observed {
 		r.observer.stepping(g)
 	}
-	r.scout.stepping(g)
+	if r.scout.counts(g) {
+		r.scout.stepping(g)
+	}
 	if g != r.last {
 		r.last = g
 		r.moment.Slot = g.Slot

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"math"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -19,7 +20,11 @@ type aim struct {
 	gaps [1 << 9]uint16
 	// holds are the branches that wait for the next pick.
 	holds []model.Branch
+	// watched has the siteBit of each site that a change point names.
+	watched uint64
 }
+
+func siteBit(site uint32) uint64 { return 1 << (site % 64) }
 
 // evenGaps is how many of a site's gaps have the run's full odds.
 const evenGaps = 2
@@ -32,6 +37,15 @@ func (a *aim) Reset(s *model.Schedule) {
 	a.leaders, a.holds = s.Leaders, a.holds[:0]
 	a.coins = s.Seed%(1<<coinBits) | 1<<coinBits
 	a.setOdds(s.Stickiness)
+	a.watched = 0
+	for _, p := range s.Points {
+		a.watched |= siteBit(p.Site)
+		if p.Until != 0 {
+			a.watched |= siteBit(p.Until)
+		} else if p.For > 0 {
+			a.watched = math.MaxUint64
+		}
+	}
 }
 
 func (a *aim) setOdds(stickiness int) {
@@ -43,14 +57,36 @@ func (a *aim) setOdds(stickiness int) {
 }
 
 func (a *aim) Ready(t *Task) {
-	if t.priority == 0 && slices.Contains(a.leaders, t.Spawn) {
+	if t.priority != 0 {
+		a.push(t)
+		return
+	}
+	if slices.Contains(a.leaders, t.Spawn) {
 		const band = 1 << 32
 		t.priority = promotedAbove - band + a.Roll()%band
 	}
 	a.sites.Ready(t)
 }
 
+// Next is pick, with a short cut for the moments at which no rank can change, as at nearly all.
 func (a *aim) Next(m *Moment) *Task {
+	t := m.Current
+	switch {
+	case m.CanStall || len(a.holds) > 0 || len(a.heap) == 0:
+		return a.pick(m)
+	case t == nil || !m.Fresh:
+	case a.watched&siteBit(t.Site) != 0 || t.Gap && a.odds > 0 || t.Spinning || a.turn == 1:
+		return a.pick(m)
+	case len(a.heap) > 1:
+		a.turn--
+		if a.lazy && t.AboutToWait() {
+			return t
+		}
+	}
+	return a.heap[0].Task
+}
+
+func (a *aim) pick(m *Moment) *Task {
 	if t := m.Current; a.odds > 0 && m.Fresh && t != nil && t.Gap && a.preempts(t.Site) {
 		a.demote(t)
 	}

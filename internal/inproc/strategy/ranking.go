@@ -32,6 +32,10 @@ func (r *ranking) Ready(t *Task) {
 	if t.priority == 0 {
 		t.priority = r.draw()
 	}
+	r.push(t)
+}
+
+func (r *ranking) push(t *Task) {
 	r.heap = append(r.heap, ranked{})
 	r.place(t, len(r.heap)-1)
 }

@@ -60,8 +60,10 @@ func (k *Kind) DrawsFaults() bool {
 	return k.has(inSeeds) && !k.has(needsRecorder) && k.name != model.Default
 }
 
-// NeedsGaps reports whether the strategy reads Task.Gap.
-func (k *Kind) NeedsGaps() bool { return k.has(needsGaps) }
+// NeedsGaps reports whether the strategy reads Task.Gap in a run of s.
+func (k *Kind) NeedsGaps(s *model.Schedule) bool {
+	return k.has(needsGaps) && (k.name != model.Aim || s.Stickiness > 0 || len(s.Branches) > 0)
+}
 
 // indexOf returns the line with this name, or else the first.
 func indexOf(name string) int {

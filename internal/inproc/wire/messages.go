@@ -10,7 +10,7 @@ import (
 
 // PipesVariable names the environment variable that makes a hooked test binary a worker. It holds
 // the descriptors to read from and to write to, separated by a comma.
-const PipesVariable = "RACEREPRO_WORKER_PIPES"
+const PipesVariable = abi.WorkerVariable
 
 // JobVariable can stand in for it, and names a file that holds a Setup and one Job. The answers go nowhere.
 const JobVariable = "RACEREPRO_WORKER_JOB"

@@ -89,3 +89,18 @@ func TestTwoOrders(t *testing.T) {
 	}()
 	time.Sleep(time.Second)
 }
+
+// The store falls in the middle of the loop in every run, long after that has come to count as busy.
+func TestOrdersWithABusyLoop(t *testing.T) {
+	var n atomic.Int32
+	go func() {
+		time.Sleep(time.Second)
+		n.Store(1)
+	}()
+	for i := range 2000 {
+		if i == 1000 {
+			time.Sleep(time.Hour)
+		}
+		n.Load()
+	}
+}
