@@ -40,9 +40,14 @@ func crossed() *lockBench {
 	return b
 }
 
+// onlyFinding passes over those that are marked as following from it.
 func onlyFinding(t *testing.T, j *judge) finding.Finding {
-	require.Len(t, j.run.outcome.Findings, 1)
-	return j.run.outcome.Findings[0]
+	findings := j.run.outcome.Findings
+	require.NotEmpty(t, findings)
+	for i, f := range findings {
+		require.Equal(t, i > 0, f.Follows, f)
+	}
+	return findings[0]
 }
 
 func TestASpinBesideALockCycleIsADeadlock(t *testing.T) {
