@@ -257,7 +257,8 @@ func (j *judge) noteVarying(o *oracle, h *history, s scenario) {
 // upholds is the last check of a charge, before it is reported.
 func (l *leader) upholds(s scenario, charge *history) bool {
 	l.warm = false // a result may be that of the first call in a process
-	if charge.panic == "" && s.sequential() { // it is an order itself, so any results are right
+	if charge.panic == "" && s.sequential() {
+		// It is an order itself, so any results are right.
 		return charge.all(waiting) != 0 && l.compares && !l.canRelease(s)
 	}
 	j := judge{leader: l, scenario: s, oracles: map[set]*oracle{}}
