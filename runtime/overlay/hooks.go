@@ -189,9 +189,9 @@ var unixHooks = []hook{
 
 func hooksFor(t Target) []hook {
 	if t.OS == "windows" {
-		return slices.Concat(runtimeHooks, syncHooks, libraryHooks, processHooks(t))
+		return slices.Concat(runtimeHooks, syncHooks, libraryHooks, thriftyHooks, processHooks(t))
 	}
-	hooks := slices.Concat(runtimeHooks, syncHooks, libraryHooks, processHooks(t), unixHooks, netHooksFor(t))
+	hooks := slices.Concat(runtimeHooks, syncHooks, libraryHooks, thriftyHooks, processHooks(t), unixHooks, netHooksFor(t))
 	if t.OS == "linux" {
 		hooks = append(hooks, fileHooks...)
 	}
@@ -209,7 +209,7 @@ func rewritesFor(t Target) []rewrite {
 	if t.Arch == "arm64" {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
-	rewrites := slices.Concat(atomicRenames(t), unbatching)
+	rewrites := slices.Concat(atomicRenames(t), unbatching, thriftyRewrites)
 	if t.OS != "windows" { // a program that takes a descriptor can notice a collection, and RemoveAll cannot
 		rewrites = append(rewrites, rewrite{"os", "removeall_at.go", `\b(\w+)\.Fd\(\)`, "$1.pfd.Sysfd"})
 	}
