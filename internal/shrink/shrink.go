@@ -3,7 +3,7 @@
 //
 // It writes the run as a Plan: the waits of its goroutines, and its choices. All of them together repeat
 // the run, and with none the default policy has its way. It takes away as many as it can (simplify.go), and
-// moves those that preempt to where they do not (rearrange.go).
+// moves those that preempt to where they do not (rearrange.go), and faults to where they need no others (faults.go).
 // In a large program any such edit may change all that follows, so it also searches afresh, with one to
 // three waits that are drawn from the failure's causal past (suspects.go, afresh.go).
 //
@@ -116,7 +116,7 @@ func Shrink(ctx context.Context, task Task) Result {
 	settled := s.improve(newDrawer(suspects, &task.Record))
 	s.allowed = s.attempts + finalAttempts
 	s.shortenWaits()
-	s.shortenOutages()
+	s.shortenFaults()
 	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.attempts}
 }
 
@@ -127,6 +127,7 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 		before, size := s.best, s.plan.size()
 		s.starved = false
 		s.simplify(s.plan)
+		s.moveFaults()
 		s.rearrange()
 		if s.best != before || s.plan.size() != size {
 			settled, inVain = false, 0
@@ -212,6 +213,7 @@ func compare(a, b *model.Record) int {
 	return cmp.Or(
 		cmp.Compare(slowness(a), slowness(b)), cmp.Compare(faults(a), faults(b)), cmp.Compare(a.Preemptions, b.Preemptions),
 		cmp.Compare(a.Stalls, b.Stalls), cmp.Compare(len(a.Departures), len(b.Departures)), cmp.Compare(stallScale(a), stallScale(b)),
+		cmp.Compare(faultLengths(a), faultLengths(b)),
 	)
 }
 

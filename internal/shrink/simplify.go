@@ -5,7 +5,6 @@ package shrink
 import (
 	"slices"
 
-	"github.com/racerepro/racerepro/internal/inproc/hosts"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -93,23 +92,6 @@ func (s *shrinker) shortenWaits() {
 			waits := slices.Clone(p.Waits)
 			waits[i].Stalls = stalls
 			return s.fails(Plan{waits, p.Choices})
-		})
-	}
-}
-
-// shortenOutages makes each kill, pause or partition of the best plan last no longer than it must.
-func (s *shrinker) shortenOutages() {
-	for i := 0; i < len(s.plan.Choices) && !s.spent(); i++ {
-		p := s.plan
-		outage, isOutage := hosts.OutageOf(p.Choices[i].Pick)
-		if !isOutage || !p.Choices[i].IsFault() {
-			continue
-		}
-		lowest(0, outage.Length, func(length int) bool {
-			choices, shorter := slices.Clone(p.Choices), outage
-			shorter.Length = length
-			choices[i].Pick = shorter.Pick()
-			return s.fails(Plan{p.Waits, choices})
 		})
 	}
 }

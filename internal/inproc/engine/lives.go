@@ -69,7 +69,7 @@ func (r *run) start(h *host) {
 	h.State = hosts.Up
 	h.Life++
 	h.life = &abi.Life{Host: h.Name, Key: " life " + strconv.Itoa(lives), Skew: h.Skew}
-	path := h.Name + "#" + strconv.Itoa(h.Life)
+	path := model.LifePath(h.Name, h.Life)
 	if earlier := r.cluster.earlier; earlier > 0 {
 		path = strconv.Itoa(earlier+1) + "/" + path
 	}

@@ -56,6 +56,24 @@ func (p Place) IsFault() bool { return strings.HasPrefix(p.What, faultPrefix) }
 // IsOutcome reports whether a departure at p says what comes of a fault.
 func (p Place) IsOutcome() bool { return strings.HasPrefix(p.What, outcomePrefix) }
 
+// IsOutcomeOf reports whether p is one of the places that OutcomeOf returns for a fault.
+func (p Place) IsOutcomeOf(fault Place) bool {
+	isOutcome := p.IsOutcome()
+	_, p.What, _ = strings.Cut(p.What, " of ")
+	return isOutcome && p == fault
+}
+
+// LifePath returns the path of the goroutine that runs a host's main for the nth time, as in "db#2".
+func LifePath(host string, n int) string { return host + "#" + strconv.Itoa(n) }
+
+// CutLife splits a path that begins with a LifePath. For any other, n is 0.
+func CutLife(path string) (host string, n int, rest string) {
+	host, after, _ := strings.Cut(path, "#")
+	rest = strings.TrimLeft(after, "0123456789")
+	n, _ = strconv.Atoi(after[:len(after)-len(rest)]) // no digits give 0
+	return host, n, rest
+}
+
 // CountFaults returns how many faults some departures inject.
 func CountFaults(departures []Departure) (n int) {
 	for _, d := range departures {

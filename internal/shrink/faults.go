@@ -1,0 +1,188 @@
+package shrink
+
+// Doing with fewer faults, where none can simply be taken away.
+//
+// A place names a start of its host, and counts visits from there. So the power cut after the first write
+// of db#4 needs three earlier deaths just to come about. Without them, the same write may be the third of
+// db#1. Each attempt here keeps a few of the faults, moves them to the earliest starts, and guesses at the visits.
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/racerepro/racerepro/internal/inproc/hosts"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+)
+
+// moveFaults makes attempts until one is the best yet. Those that it has made before cost nothing.
+func (s *shrinker) moveFaults() {
+	const drawsForEach = 60
+	before, from := s.best, Plan{s.plan.Waits, s.best.Record.Choices()}
+	dice := rand.New(rand.NewPCG(1, 1))
+	spare, end := faults(&before.Record)-1, s.attempts+s.effort
+	for draw := 0; draw < drawsForEach*min(spare, 5) && s.best == before && !s.spent(); draw++ {
+		if s.attempts == end {
+			s.starved = true
+			return
+		}
+		m := mover{dice: dice, reach: draw, lives: map[life]int{}}
+		s.attempt(m.move(from))
+	}
+}
+
+// mover makes one plan with fewer faults.
+type mover struct {
+	dice *rand.Rand
+	// reach is how far it may stray from the plan. With 0, it keeps the last fault and changes only the start.
+	reach int
+	// lives gives the new number of each start in which it keeps a fault.
+	lives map[life]int
+}
+
+type life struct {
+	host   string
+	number int
+}
+
+func (m *mover) strays(oneIn int) bool { return m.reach > 0 && m.dice.IntN(oneIn) == 0 }
+
+func (m *mover) move(from Plan) (p Plan) {
+	all := filter(from.Choices, func(d model.Departure) bool { return d.IsFault() })
+	kept, leftOut := m.fewOf(len(all)), 0
+	for i, fault := range all {
+		if !kept[i] {
+			leftOut += fault.Nth
+			continue
+		}
+		outcomes := filter(from.Choices, func(d model.Departure) bool { return d.IsOutcomeOf(fault.Place) })
+		m.assignLife(fault.Goroutine)
+		fault.Goroutine, _ = m.renamed(fault.Goroutine)
+		fault.Nth, leftOut = m.visit(fault.Nth, leftOut), 0
+		if len(outcomes) > 0 && m.strays(4) {
+			outcomes = m.otherOutcomes(fault.Place)
+		}
+		p.Choices = append(p.Choices, fault)
+		for _, outcome := range outcomes {
+			outcome.Goroutine, outcome.Nth = fault.Goroutine, fault.Nth
+			p.Choices = append(p.Choices, outcome)
+		}
+	}
+	if m.strays(2) {
+		return p
+	}
+	var stays bool
+	for _, wait := range from.Waits {
+		if wait.After.Goroutine, stays = m.renamed(wait.After.Goroutine); stays {
+			p.Waits = append(p.Waits, wait)
+		}
+	}
+	for _, choice := range from.Choices {
+		if choice.Goroutine, stays = m.renamed(choice.Goroutine); stays && !isInjected(choice) {
+			p.Choices = append(p.Choices, choice)
+		}
+	}
+	return p
+}
+
+// fewOf leaves out at least one of n, and favours the last, since a failure tends to show soon after its cause.
+func (m *mover) fewOf(n int) (kept map[int]bool) {
+	wanted := 1
+	if m.strays(2) {
+		wanted += m.dice.IntN(n - 1)
+	}
+	kept = map[int]bool{}
+	for i := n - 1; len(kept) < wanted; i = (i + n - 1) % n {
+		if !m.strays(3) {
+			kept[i] = true
+		}
+	}
+	return kept
+}
+
+// assignLife gives a goroutine's start the number after its host's last. Sometimes it skips a few, which the
+// test's own restarts or a fault in another host's goroutine may bring about.
+func (m *mover) assignLife(goroutine string) {
+	host, number, _ := model.CutLife(goroutine)
+	if number == 0 || m.lives[life{host, number}] != 0 {
+		return
+	}
+	next := 1
+	for old, assigned := range m.lives {
+		if old.host == host {
+			next = max(next, assigned+1)
+		}
+	}
+	for next < number && m.strays(6) {
+		next++
+	}
+	m.lives[life{host, number}] = next
+}
+
+// renamed reports false for a goroutine of a start that is left out.
+func (m *mover) renamed(goroutine string) (_ string, stays bool) {
+	host, number, rest := model.CutLife(goroutine)
+	if number == 0 {
+		return goroutine, true
+	}
+	assigned := m.lives[life{host, number}]
+	return model.LifePath(host, assigned) + rest, assigned != 0
+}
+
+// visit guesses at a fault's new Nth, given the sum of those of the faults just before it that are left out. It is
+// mostly later, since a start that is not cut short has the work of those after it.
+func (m *mover) visit(nth, leftOut int) int {
+	if m.reach == 0 || m.strays(4) || leftOut == 0 && !m.strays(4) {
+		return nth
+	}
+	if m.strays(3) {
+		return nth + leftOut
+	}
+	spread := (nth + 1) << m.dice.IntN(min(1+m.reach/4, 4))
+	if m.strays(4) {
+		return 1 + m.dice.IntN(spread)
+	}
+	return nth + 1 + m.dice.IntN(spread)
+}
+
+// otherOutcomes is for a fault that meets other unsynced changes at its new place. Too high a pick stands for the worst.
+func (m *mover) otherOutcomes(fault model.Place) (outcomes []model.Departure) {
+	const most = 16
+	for n := 1; n <= most; n++ {
+		if pick := [...]int{0, 0, 1, 2, math.MaxInt32}[m.dice.IntN(5)]; pick > 0 {
+			outcomes = append(outcomes, model.Departure{Place: model.OutcomeOf(fault, n), Pick: pick})
+		}
+	}
+	return outcomes
+}
+
+// lengthOf returns the index in hosts.Lengths of an outage or a delay, and 0 for anything else. The pick grows with it, one for one.
+func lengthOf(d model.Departure) int {
+	if outage, isOutage := hosts.OutageOf(d.Pick); isOutage && d.IsFault() {
+		return outage.Length
+	}
+	if d.What == model.FaultWhat(hosts.Delay) {
+		return d.Pick - 1
+	}
+	return 0
+}
+
+func faultLengths(r *model.Record) (sum int) {
+	for _, d := range r.Departures {
+		sum += lengthOf(d)
+	}
+	return sum
+}
+
+// shortenFaults makes each outage or delay of the best plan last no longer than it must.
+func (s *shrinker) shortenFaults() {
+	for i := 0; i < len(s.plan.Choices) && !s.spent(); i++ {
+		p := s.plan
+		pick := p.Choices[i].Pick
+		lowest(pick-lengthOf(p.Choices[i]), pick, func(shorter int) bool {
+			choices := slices.Clone(p.Choices)
+			choices[i].Pick = shorter
+			return s.fails(Plan{p.Waits, choices})
+		})
+	}
+}
