@@ -27,8 +27,19 @@ type noisy struct {
 	built *target.Target
 	// alone and amid are the names of its tests.
 	alone, amid string
-	// tuned says that it is among the half of the cases by which the search's constants are chosen.
+	// tuned says that it is among the cases by which the search's constants are chosen: every other one, and one more.
 	tuned bool
+}
+
+func packageOf(source []byte) string {
+	return string(regexp.MustCompile(`(?m)^package (\w+)`).FindSubmatch(source)[1])
+}
+
+// noiseAround returns a file whose TestNoisy calls a test amid unrelated work.
+func noiseAround(t testing.TB, pkg, test string) []byte {
+	noise, err := os.ReadFile("testdata/noise.go.txt")
+	require.NoError(t, err)
+	return []byte(strings.NewReplacer("PACKAGE", pkg, "TestBuggy", test).Replace(string(noise)))
 }
 
 // compileNoisy makes one binary of all the bugs that need no flag.
@@ -38,8 +49,6 @@ func compileNoisy(t testing.TB) []noisy {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	noise, err := os.ReadFile("testdata/noise.go.txt")
-	require.NoError(t, err)
 	var bugs []noisy
 	var imports, tests strings.Builder
 	for _, bug := range knownBugs(t, "bugs", "deep") {
@@ -48,13 +57,14 @@ func compileNoisy(t testing.TB) []noisy {
 		}
 		source, err := os.ReadFile(filepath.Join("testdata", bug.dir, "case_test.go"))
 		require.NoError(t, err)
-		pkg := string(regexp.MustCompile(`(?m)^package (\w+)`).FindSubmatch(source)[1])
+		pkg := packageOf(source)
 		write(pkg+"/case.go", source)
-		write(pkg+"/noise.go", []byte(strings.Replace(string(noise), "PACKAGE", pkg, 1)))
+		write(pkg+"/noise.go", noiseAround(t, pkg, "TestBuggy"))
 		fmt.Fprintf(&imports, "import %q\n", "noisy/"+pkg)
 		fmt.Fprintf(&tests, "func TestAlone_%[1]s(t *testing.T) { %[1]s.TestBuggy(t) }\n", pkg)
 		fmt.Fprintf(&tests, "func TestAmid_%[1]s(t *testing.T) { %[1]s.TestNoisy(t) }\n", pkg)
-		bugs = append(bugs, noisy{knownBug: bug, alone: "TestAlone_" + pkg, amid: "TestAmid_" + pkg, tuned: len(bugs)%2 == 0})
+		tuned := len(bugs)%2 == 0 || bug.dir == "deep/ring-wraparound"
+		bugs = append(bugs, noisy{knownBug: bug, alone: "TestAlone_" + pkg, amid: "TestAmid_" + pkg, tuned: tuned})
 	}
 	write("go.mod", []byte("module noisy\n\ngo 1.26\n"))
 	write("all_test.go", []byte("package noisy\nimport \"testing\"\n"+imports.String()+tests.String()))
@@ -109,6 +119,14 @@ func medianRuns(t testing.TB, built *target.Target, test string, kind finding.Ki
 	return float64(runs[len(runs)/2]), found
 }
 
+// measure reports and returns the median runs to the bug.
+func (n *noisy) measure(b *testing.B) (alone, amid float64) {
+	alone, foundAlone := medianRuns(b, n.built, n.alone, n.kind, model.Auto)
+	amid, foundAmid := medianRuns(b, n.built, n.amid, n.kind, model.Auto)
+	reportOnly(b, map[string]float64{"alone-runs": alone, "amid-runs": amid, "alone-seeds": foundAlone, "amid-seeds": foundAmid})
+	return alone, amid
+}
+
 // BenchmarkNoise reports the runs to each bug alone and amid unrelated work, and the geometric means of those.
 func BenchmarkNoise(b *testing.B) {
 	bugs := compileNoisy(b)
@@ -120,16 +138,32 @@ func BenchmarkNoise(b *testing.B) {
 					continue
 				}
 				b.Run(filepath.Base(bug.dir), func(b *testing.B) {
-					alone, foundAlone := medianRuns(b, bug.built, bug.alone, bug.kind, model.Auto)
-					amid, foundAmid := medianRuns(b, bug.built, bug.amid, bug.kind, model.Auto)
+					alone, amid := bug.measure(b)
 					logAlone, logAmid, n = logAlone+math.Log(alone), logAmid+math.Log(amid), n+1
-					reportOnly(b, map[string]float64{"alone-runs": alone, "amid-runs": amid, "alone-seeds": foundAlone, "amid-seeds": foundAmid})
 				})
 			}
 			b.Run("mean", func(b *testing.B) {
 				alone, amid := math.Exp(logAlone/n), math.Exp(logAmid/n)
 				reportOnly(b, map[string]float64{"alone-runs": alone, "amid-runs": amid, "amid/alone": amid / alone})
 			})
+		})
+	}
+}
+
+// BenchmarkModules is BenchmarkNoise for real bugs in released modules. No constant is chosen by these.
+func BenchmarkModules(b *testing.B) {
+	for _, bug := range []knownBug{
+		{dir: "ants", kind: finding.Assertion}, {dir: "diskv", kind: finding.Panic}, {dir: "pond", kind: finding.Deadlock},
+		{dir: "puddle", kind: finding.Deadlock}, {dir: "rate", kind: finding.Assertion}, {dir: "tail", kind: finding.Assertion},
+	} {
+		b.Run(bug.dir, func(b *testing.B) {
+			dir := b.TempDir()
+			require.NoError(b, os.CopyFS(dir, os.DirFS(testdata(b, "modules/"+bug.dir))))
+			source, err := os.ReadFile(filepath.Join(dir, "case_test.go"))
+			require.NoError(b, err)
+			test := string(regexp.MustCompile(`(?m)^func (Test\w+)`).FindSubmatch(source)[1])
+			require.NoError(b, os.WriteFile(filepath.Join(dir, "noise_test.go"), noiseAround(b, packageOf(source), test), 0o600))
+			(&noisy{knownBug: bug, built: compile(b, dir, build.Options{}), alone: test, amid: "TestNoisy"}).measure(b)
 		})
 	}
 }

@@ -81,7 +81,11 @@ func (a *atlas) targets(profile *model.Profile) []model.Target {
 		if group, ok := groups[site.Group]; ok {
 			site.Group = group
 		}
-		targets = append(targets, a.target(site))
+		target := a.target(site)
+		if site.Spawn == 0 { // it probably comes before the test starts the others, or after it has waited for them
+			target.Weight /= 8
+		}
+		targets = append(targets, target)
 	}
 	return targets
 }

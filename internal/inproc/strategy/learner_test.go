@@ -148,3 +148,15 @@ func TestAWheelReachesEachSeriesOfChoicesAtAnEvenPace(t *testing.T) {
 	}
 	require.Equal(t, -1, new(wheel).among(0, 0))
 }
+
+func TestTheTestsOwnUncontestedSitesWeighLittle(t *testing.T) {
+	p := newPupil(orderOf(1, 20), orderOf(2, 20))
+	p.search.Profile.Sites = []model.SiteCount{at(1, 0).SiteCount}
+	p.guide()
+	weights := map[uint32]int{}
+	for _, target := range p.search.Guidance.Targets {
+		weights[target.Site] = target.Weight
+	}
+	require.Equal(t, weights[1], weights[20])
+	require.Equal(t, weights[1]/8, weights[2])
+}

@@ -109,7 +109,7 @@ func drawTosses(s *model.Schedule, d *draw) {
 	w := &d.wheel
 	// Tests tend to start goroutines in the order in which they expect them to act.
 	s.Order = [...]model.Order{model.OldestFirst, model.RandomOrder}[w.among(1, 1)]
-	s.Stickiness = 1 + w.among(12, 1, 1, 1)
+	s.Stickiness = 1 + w.among(29, 1, 1, 1)
 	s.Seed = s.Seed>>coinBits<<coinBits | bits.Reverse64(w.point)%(1<<coinBits)
 }
 
