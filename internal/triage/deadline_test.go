@@ -71,3 +71,10 @@ func TestConfirmDoesNotShrink(t *testing.T) {
 	require.EqualValues(t, 2, b.program.Runs.Load())
 	b.requireReplays(t, c)
 }
+
+func TestACaseThatTheDeadlineCutsShortIsHurried(t *testing.T) {
+	_, c, _ := slowly(t, 0)
+	require.True(t, c.Hurried)
+	_, c, _ = slowly(t, time.Hour)
+	require.False(t, c.Hurried)
+}

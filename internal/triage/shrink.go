@@ -40,7 +40,7 @@ func (t *Triage) allowance(c *Case) allowance {
 	switch {
 	case t.shrinkTime > 0:
 		return allowance{time: t.shrinkTime}
-	case c.Finding.Severity(finding.Evidence{EndsElsewhere: true}) == finding.Failure:
+	case t.grave || c.Finding.Severity(finding.Evidence{EndsElsewhere: true}) == finding.Failure:
 		return forFailure
 	case t.shrunk > plenty:
 		return forLateWarning

@@ -33,6 +33,8 @@ type Case struct {
 	File string
 	// Replayed says that it comes from a replay and not a search. Diverged adds that the run went another way.
 	Replayed, Diverged bool
+	// Hurried says that more attempts or more time might have explained it better.
+	Hurried bool
 }
 
 // Severity judges the finding by its evidence.
@@ -65,6 +67,8 @@ type Triage struct {
 	// shrinkTime, if set, stands in for the usual allowance. shrunk counts the findings that have had one.
 	shrinkTime time.Duration
 	shrunk     int
+	// grave says that the finding at hand has a failure's allowance, whatever it looks like.
+	grave bool
 	// shared holds the runs that were made for the findings of the latest sighting.
 	shared   []sharedRun
 	sighting *search.Sighting
@@ -86,6 +90,13 @@ func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.
 	return t.examine(ctx, seen, f, true)
 }
 
+// ExamineFailure is Examine for a finding that looked like a warning, and has proved to be a failure.
+func (t *Triage) ExamineFailure(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
+	t.grave = true
+	defer func() { t.grave = false }()
+	return t.Examine(ctx, seen, f)
+}
+
 // Confirm is Examine without the shrinking, for a finding whose report nobody is waiting to read.
 func (t *Triage) Confirm(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
 	return t.examine(ctx, seen, f, false)
@@ -99,6 +110,7 @@ func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.
 	limited, cancel := t.until(ctx, search.Patience(seen.Status.Slowest, 2*time.Second))
 	defer cancel()
 	c, err := t.workUp(limited, seen, f, shrinks)
+	c.Hurried = c.Run.Trace.Diagnosis.CutShort || !t.Deadline.IsZero() && time.Now().After(t.Deadline)
 	switch {
 	case ctx.Err() != nil:
 		c.Inexact = model.Remark{Text: "the search was interrupted before it was confirmed"}
