@@ -23,7 +23,7 @@ type ledger struct {
 	cases []*triage.Case
 	// settled holds the known failures that earlier searches have worked up.
 	settled []*triage.Case
-	// unexamined holds the cases for which there was no time. One gets it if it becomes a failure.
+	// unexamined holds the cases for which there was no time, or too little. One gets it if it becomes a failure.
 	unexamined map[*triage.Case]suspect
 	hits       map[string]int
 	// ended holds the go statements whose goroutines have all ended in some run.
@@ -131,13 +131,23 @@ func (l *ledger) examine(seen *search.Sighting, f *finding.Finding) (*triage.Cas
 	}
 	l.triage.Deadline = allowance.Deadline
 	if !listed && !f.Follows || severity == finding.Failure && !l.accepts(f, severity) {
-		return l.triage.Examine(l.ctx, seen, f)
+		c, err := l.triage.Examine(l.ctx, seen, f)
+		if err == nil && c.Hurried && severity != finding.Failure {
+			l.unexamined[c] = suspect{*seen, *f}
+		}
+		return c, err
 	}
 	c, err := l.triage.Confirm(l.ctx, seen, f)
 	if err == nil && l.endsSearch(c) { // it needs no stall after all
-		return l.triage.Examine(l.ctx, seen, f)
+		return l.examineFailure(seen, f)
 	}
 	return c, err
+}
+
+// examineFailure gives a failure's budget to a finding that did not look like one.
+func (l *ledger) examineFailure(seen *search.Sighting, f *finding.Finding) (*triage.Case, error) {
+	l.triage.Deadline = seen.Allow(true).Deadline
+	return l.triage.ExamineFailure(l.ctx, seen, f)
 }
 
 func (l *ledger) examinePostponed() error {
@@ -146,11 +156,15 @@ func (l *ledger) examinePostponed() error {
 		if !postponed || !l.endsSearch(c) {
 			continue
 		}
-		examined, err := l.examine(&s.seen, &s.finding)
+		examined, err := l.examineFailure(&s.seen, &s.finding)
 		if err != nil {
 			return err
 		}
-		examined.Evidence, l.cases[i] = c.Evidence, examined
+		examined.Evidence = c.Evidence
+		// What is left of a budget may do less than the first try did.
+		if isFailure(examined) && (examined.Inexact.Text == "" || c.Inexact.Text != "") {
+			l.cases[i] = examined
+		}
 	}
 	return nil
 }
