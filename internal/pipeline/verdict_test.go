@@ -88,7 +88,7 @@ func TestFindingsAndTheirSeverity(t *testing.T) {
 		"a lock order":                 {inverts, report.Warn, []string{"warning lock-order Transfer"}},
 		"a lock order that deadlocks":  {both(inverts, deadlocks), report.Fail, []string{"failure deadlock Transfer"}},
 		"warnings, the gravest first":  {both(inverts, runnertest.Janitor, runnertest.Sleepy), report.Warn, []string{"warning assertion Wait", "warning leak Sweep", "warning lock-order Transfer"}},
-		"a failure before any warning": {both(runnertest.Sleepy, stuckLater), report.Fail, []string{"failure leak Send", "warning assertion Wait"}},
+		"a failure before any warning": {both(inverts, stuckLater), report.Fail, []string{"failure leak Send", "warning lock-order Transfer"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			row := run(t, fake(t, c.test), request())
