@@ -147,7 +147,7 @@ func (x *explainer) stalled(turns []model.Turn) string {
 			others = append(others, x.names[id])
 		}
 	}
-	names := append(first, others...)
+	names := slices.Concat(first, others)
 	if len(names) > mostNames {
 		names = []string{names[0], Count(len(names)-1, "other")}
 	}

@@ -43,7 +43,7 @@ func (s *story) layOut(chosen []int, faults int) []string {
 		l.departures(told, i)
 		l.gap(told, i)
 		step, at := s.steps[i], s.shown(i)
-		l.rows = append(l.rows, []string{fmt.Sprintf("%*d", width, s.trace.Number(i)), s.names[step.Goroutine], place(at), s.explainer.action(step, at), l.remarks(step, at)})
+		l.rows = append(l.rows, []string{fmt.Sprintf("%*d", width, s.trace.Number(i)), s.names[step.Goroutine], place(at), s.action(step, at), l.remarks(step, at)})
 		l.previous = i
 	}
 	l.departures(l.faults(min(len(s.steps), s.faultsUntil()), faults), len(s.steps)-1)

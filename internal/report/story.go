@@ -180,7 +180,7 @@ func (s *story) markDepartures() {
 			others = append(others, i)
 		}
 	}
-	departures := append(inPast, others...)
+	departures := slices.Concat(inPast, others)
 	for _, i := range departures[:min(len(departures), mostDepartures)] {
 		s.markDeparture(i)
 	}

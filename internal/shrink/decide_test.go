@@ -28,7 +28,7 @@ func simplest(t *testing.T, program toy, seed uint64) *Failure {
 }
 
 func TestALostUpdateIsDecidedByALoadBeforeAStore(t *testing.T) {
-	program := counter(2, 3, 5, 1)
+	program := counter(2, 3, 5)
 	for seed := range uint64(10) {
 		f := simplest(t, program, seed)
 		d := Decide(f, program.passes(f))
@@ -41,12 +41,12 @@ func TestALostUpdateIsDecidedByALoadBeforeAStore(t *testing.T) {
 }
 
 func TestNoPairIsNamedUnlessARunPasses(t *testing.T) {
-	f := simplest(t, counter(2, 3, 5, 1), 1)
+	f := simplest(t, counter(2, 3, 5), 1)
 	assert.Zero(t, Decide(f, func(model.CutIn, bool) *model.Course { return nil }))
 }
 
 func TestNoPairIsNamedIfThePassingRunDiffersBeforeIt(t *testing.T) {
-	program := counter(2, 3, 5, 1)
+	program := counter(2, 3, 5)
 	f := simplest(t, program, 1)
 	elsewhere := func(c model.CutIn, traced bool) *model.Course {
 		course := program.passes(f)(c, traced)
@@ -59,7 +59,7 @@ func TestNoPairIsNamedIfThePassingRunDiffersBeforeIt(t *testing.T) {
 }
 
 func TestNoPairIsNamedIfThePassingRunHasOtherFaults(t *testing.T) {
-	program := counter(2, 3, 5, 1)
+	program := counter(2, 3, 5)
 	f := simplest(t, program, 1)
 	passes := program.passes(f)
 	f.Record.Departures = append(f.Record.Departures, model.Departure{Place: model.Place{What: crash}, Pick: 1})

@@ -18,9 +18,9 @@ func (a *actor) busy(steps int) {
 	}
 }
 
-// counter has each of so many goroutines add 1 carelessly, amid other work. It fails if enough are lost,
-// which takes one preemption if that is 1.
-func counter(goroutines, rounds, work, lost int) toy {
+// counter has each of so many goroutines add 1 carelessly, amid other work. It fails if an update is lost,
+// which takes one preemption.
+func counter(goroutines, rounds, work int) toy {
 	return func() ([]func(*actor), func() bool) {
 		n := 0
 		add := func(a *actor) {
@@ -32,7 +32,7 @@ func counter(goroutines, rounds, work, lost int) toy {
 				n = seen + 1
 			}
 		}
-		return slices.Repeat([]func(*actor){add}, goroutines), func() bool { return n <= goroutines*rounds-lost }
+		return slices.Repeat([]func(*actor){add}, goroutines), func() bool { return n < goroutines*rounds }
 	}
 }
 

@@ -22,7 +22,7 @@ func shrunk(t *testing.T, task Task) (*model.Record, Result) {
 }
 
 func TestThePlanOfARunRepeatsIt(t *testing.T) {
-	for _, program := range []toy{counter(3, 4, 1, 1), leakyCache(3, 8, 50), fragileLog} {
+	for _, program := range []toy{counter(3, 4, 1), leakyCache(3, 8, 50), fragileLog} {
 		for seed := range uint64(10) {
 			task := program.task(seed)
 			again, _ := program.follow(PlanOf(&task.Record))
@@ -32,7 +32,7 @@ func TestThePlanOfARunRepeatsIt(t *testing.T) {
 }
 
 func TestOnlyThePreemptionsThatAreNeededStay(t *testing.T) {
-	for needed, program := range map[int]toy{1: counter(4, 10, 1, 1), 3: relay(5)} {
+	for needed, program := range map[int]toy{1: counter(4, 10, 1), 3: relay(5)} {
 		for seed := range uint64(10) {
 			record, result := shrunk(t, program.task(seed))
 			assert.Equal(t, needed, record.Preemptions, seed)
@@ -43,7 +43,7 @@ func TestOnlyThePreemptionsThatAreNeededStay(t *testing.T) {
 
 func TestALongRunTakesFewAttempts(t *testing.T) {
 	for seed := range uint64(3) {
-		task := counter(2, 20, 100, 1).task(seed)
+		task := counter(2, 20, 100).task(seed)
 		require.Greater(t, task.Record.Preemptions, 100)
 		record, result := shrunk(t, task)
 		assert.Equal(t, 1, record.Preemptions, seed)
@@ -53,7 +53,7 @@ func TestALongRunTakesFewAttempts(t *testing.T) {
 
 func TestACauseLongBeforeItsFailureIsFoundInTheFirstCuts(t *testing.T) {
 	var program toy = func() ([]func(*actor), func() bool) {
-		adders, failed := counter(2, 1, 0, 1)()
+		adders, failed := counter(2, 1, 0)()
 		return slices.Repeat([]func(*actor){func(a *actor) { adders[0](a); a.busy(2000) }}, 2), failed
 	}
 	for seed := range uint64(3) {
@@ -141,7 +141,7 @@ func TestWhatCountsAsSimpler(t *testing.T) {
 func TestSuspectsLieInTheCausalPast(t *testing.T) {
 	const bystander = "2"
 	program := toy(func() ([]func(*actor), func() bool) {
-		adders, failed := counter(2, 10, 0, 1)()
+		adders, failed := counter(2, 10, 0)()
 		return append(adders, func(a *actor) { a.busy(5) }), failed
 	})
 	outside := 0
