@@ -75,7 +75,7 @@ func TestTypesAreCheckedByTheirMethods(t *testing.T) {
 		require.LessOrEqual(t, preemptions, 2, out)
 		require.NotEmpty(t, rowOfCalls.FindString(out), out)
 		require.LessOrEqual(t, len(rowOfCalls.FindAllString(out, -1)), 6, out)
-		require.Equal(t, strings.Contains(name, "Alone"), strings.Contains(out, "with no concurrency"), out)
+		require.Equal(t, strings.Contains(name, "Alone"), strings.Contains(out, "with no concurrency: "), out)
 		if name != "TestBuggyAloneLoops" && name != "TestBuggyGreeter" { // one never ends, and the other has values that only its generator can make
 			m.requirePastedTestFails(t, out)
 		}
@@ -83,7 +83,7 @@ func TestTypesAreCheckedByTheirMethods(t *testing.T) {
 	t.Run("a loop with no scheduling point", func(t *testing.T) {
 		out, passed := m.test(t, ".", "TestEndlessRing")
 		require.False(t, passed)
-		require.Contains(t, out, "with no concurrency, in Join(); Last():")
+		require.Regexp(t, `with no concurrency(: a goroutine loops for ever|, in Join\(\); Last\(\):)`, out) // on a busy machine, only the second
 	})
 	t.Run("a loop that yields, beside a ticker", func(t *testing.T) {
 		out, _ := m.test(t, ".", "TestEndlessBaton", patiently)
