@@ -154,7 +154,10 @@ func (r *run) await(done <-chan struct{}) bool {
 		if closesWithin(done, glance) {
 			return true
 		}
-		if bridge.API.Step()-step > busySteps && r.progress() == earlier {
+		if r.progress() != earlier { // patience with a call that loops would take 50 million steps
+			continue
+		}
+		if bridge.API.Step()-step > busySteps {
 			unobserved(func() { r.history.busy = true })
 			return false
 		}

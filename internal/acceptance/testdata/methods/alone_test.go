@@ -43,7 +43,7 @@ func TestBuggyAlonePanics(t *testing.T) {
 // halver never gets from an odd number to zero.
 type halver struct{ n atomic.Int64 }
 
-func (h *halver) Set(n int64) { h.n.Store(n) }
+func (h *halver) Fill() { h.n.Store(3) }
 
 func (h *halver) Drain() {
 	for h.n.Load() != 0 {
