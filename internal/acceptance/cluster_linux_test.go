@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
-	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/target"
@@ -46,15 +45,15 @@ func TestClusterBugs(t *testing.T) {
 }
 
 func checkFaultBug(t *testing.T, built *target.Target, test string) {
-	found := searchBody(t, built, test, config(1, 1000))
-	require.Equal(t, report.Fail, found.Row.Verdict, found.Row.Message)
-	shrunk := found.Outcome.Cases[0].Run.Record
-	faults := slices.DeleteFunc(slices.Clone(shrunk.Departures), func(d model.Departure) bool { return !d.IsFault() })
-	t.Logf("run %d, %d faults, %d preemptions", found.Row.Runs, len(faults), shrunk.Preemptions)
-	require.NotEmpty(t, faults)
-	require.LessOrEqual(t, len(faults), 3)
-	require.LessOrEqual(t, shrunk.Preemptions, 3)
-	requireExactReplays(t, built, &found.Row)
+	var found report.Result
+	for seed := range uint64(effort(4, 10)) {
+		found = searchBody(t, built, test, config(1+seed, 1000)).Row
+		require.Equal(t, report.Fail, found.Verdict, found.Message)
+		t.Logf("run %d, %d faults, %d preemptions", found.Runs, found.Findings[0].Faults, *found.Preemptions)
+		require.Contains(t, []int{1, 2, 3}, found.Findings[0].Faults)
+		require.LessOrEqual(t, *found.Preemptions, 3)
+	}
+	requireExactReplays(t, built, &found)
 
 	runs := effort(200, 10_000)
 	fixed := searchBody(t, built, strings.Replace(test, "Buggy", "Fixed", 1), config(1, runs)).Row

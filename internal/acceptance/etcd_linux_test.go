@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
@@ -15,6 +16,13 @@ import (
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
 )
+
+// forEtcd passes over the warnings that the tests allow, which take longer to shrink than the search does.
+func forEtcd(runs int) pipeline.Config {
+	c := config(1, runs)
+	c.Ignore = func(f *finding.Finding) bool { return f.Kind == finding.LockOrder }
+	return c
+}
 
 func TestEtcdOnHosts(t *testing.T) {
 	if !thorough {
@@ -25,14 +33,14 @@ func TestEtcdOnHosts(t *testing.T) {
 	for test, runs := range map[string]int{"TestTenMinutes": 10, "TestChaos": 300, "TestBlackout": 100} {
 		t.Run(test, func(t *testing.T) {
 			t.Parallel()
-			result := searchBody(t, built, test, config(1, runs))
+			result := searchBody(t, built, test, forEtcd(runs))
 			require.Equal(t, report.Pass, result.Row.Verdict, result.Row.Message)
 			require.Equal(t, runs, result.Row.TotalRuns)
 			require.Empty(t, result.Outcome.Inexact.Text)
 		})
 	}
 	t.Run("TestBlackoutWithoutFsync", func(t *testing.T) {
-		found := searchBody(t, built, "TestBlackoutWithoutFsync", config(1, 100)).Row
+		found := searchBody(t, built, "TestBlackoutWithoutFsync", forEtcd(100)).Row
 		require.Equal(t, report.Fail, found.Verdict, found.Message)
 		require.Contains(t, found.Message, "not linearizable")
 		require.Regexp(t, `power cut on m\d.*; lost: .*\.wal`, strings.Join(found.Findings[0].Report, "\n"))

@@ -17,6 +17,9 @@ import (
 
 var keys = []string{"a", "b", "c", "d"}
 
+// nestedLocks allows for a member's backend, which keeps a lock of bbolt's from one batch to the next.
+var nestedLocks = sched.Allow("lock-order")
+
 // work keeps the clients busy while trouble runs, and then reads all keys. It returns how many writes were acknowledged.
 func (c *cluster) work(trouble func()) int64 {
 	var clients sync.WaitGroup
@@ -49,7 +52,7 @@ func TestChaos(t *testing.T) {
 			defer c.Chaos(sim.Kills(), sim.PowerCuts(), sim.Partitions())()
 			time.Sleep(10 * time.Second)
 		})
-	})
+	}, nestedLocks)
 }
 
 // TestTenMinutes adds an outage every few seconds, so that each recovery starts from what earlier ones have left.
@@ -66,7 +69,7 @@ func TestTenMinutes(t *testing.T) {
 		})
 		t.Logf("%d outages, %d writes acknowledged", outages, acknowledged)
 		require.Greater(t, acknowledged, int64(outages), "too little was written to tell")
-	}, sched.Runs(1))
+	}, sched.Runs(1), nestedLocks)
 }
 
 // outage kills, powers off or cuts off one or two members.
@@ -97,10 +100,10 @@ func takeDown(victims []*sim.Host, how func(*sim.Host), length time.Duration) {
 	}
 }
 
-func TestBlackout(t *testing.T) { sched.Explore(t, blackout(withFsync)) }
+func TestBlackout(t *testing.T) { sched.Explore(t, blackout(withFsync), nestedLocks) }
 
 // TestBlackoutWithoutFsync fails.
-func TestBlackoutWithoutFsync(t *testing.T) { sched.Explore(t, blackout(withoutFsync)) }
+func TestBlackoutWithoutFsync(t *testing.T) { sched.Explore(t, blackout(withoutFsync), nestedLocks) }
 
 // blackout cuts the power of all members once a write has been acknowledged.
 func blackout(d durability) func(*testing.T) {
