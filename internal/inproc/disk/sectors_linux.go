@@ -6,6 +6,7 @@ package disk
 import (
 	"errors"
 	"io"
+	"math/bits"
 	"os"
 	"strconv"
 	"syscall"
@@ -78,6 +79,7 @@ func (r *reader) scan(first, end int64, visit func(n int64, data sector)) error 
 		perRead   = int64(len(scanSpace)) / SectorSize
 		endSector = End / SectorSize
 	)
+	blankReads := 0
 	for end = min(end, endSector); first < end; {
 		if end-first > perRead {
 			next, err := syscall.Seek(r.fd, first*SectorSize, seekData)
@@ -94,14 +96,31 @@ func (r *reader) scan(first, end int64, visit func(n int64, data sector)) error 
 			return os.NewSyscallError("pread", err)
 		}
 		clear(space[size:])
+		blank := true
 		for at := 0; at < size; at += SectorSize {
 			if data := sector(space[at:]); *data != zeros {
 				visit(first, data)
+				blank = false
 			}
 			first++
 		}
+		if blank && end-first > perRead {
+			blankReads++
+			if bits.OnesCount(uint(blankReads)) == 1 { // ever more seldom, in case the zeros were written
+				r.uncache(first, end)
+			}
+		}
 	}
 	return nil
+}
+
+// uncache makes room that was only allocated a hole again. Whatever is cached of it counts as data, so a scan would
+// otherwise follow its own read-ahead to the end. This is only advice, and may fail.
+func (r *reader) uncache(first, end int64) {
+	const random, dontNeed = 1, 4 // POSIX_FADV_RANDOM and POSIX_FADV_DONTNEED
+	for _, advice := range [...]uintptr{random, dontNeed} {
+		_, _, _ = syscall.RawSyscall6(syscall.SYS_FADVISE64, uintptr(r.fd), uintptr(first*SectorSize), uintptr((end-first)*SectorSize), advice, 0, 0)
+	}
 }
 
 // repair is a file that a power cut is changing.

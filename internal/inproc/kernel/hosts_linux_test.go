@@ -302,6 +302,31 @@ func TestALargeFileCostsOnlyWhatIsWritten(t *testing.T) {
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(allowed))
 }
 
+func bytesRead(t *testing.T) (n int) {
+	text, err := os.ReadFile("/proc/self/io")
+	if err != nil {
+		t.Skip(err)
+	}
+	_, err = fmt.Sscanf(string(text), "rchar: %d", &n)
+	require.NoError(t, err)
+	return n
+}
+
+// As a log does when it is opened: it reads its records, and cuts off the room behind them.
+func TestRoomThatWasOnlyAllocatedIsNotRead(t *testing.T) {
+	const size, records = 64 << 20, 256 << 10
+	m := testMachine(t)
+	fd := m.save("wal", "record")
+	m.call(unix.SYS_FALLOCATE, fd, 0, 0, size)
+	for at := int64(0); at < records; at += 4096 {
+		_, err := unix.Pread(fd, make([]byte, 4096), at)
+		require.NoError(t, err)
+	}
+	before := bytesRead(t)
+	m.call(unix.SYS_FTRUNCATE, fd, len("record"))
+	assert.Less(t, bytesRead(t)-before, size/4)
+}
+
 func TestAHostOfTheNextClusterGetsAnEmptyDisk(t *testing.T) {
 	m := testMachine(t)
 	m.save("f", "of the first")
