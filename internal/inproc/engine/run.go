@@ -40,8 +40,8 @@ type runState struct {
 	// nextCheck is the step after which the driver next looks at the run as a whole.
 	nextCheck int
 	over      bool
-	// See Schedule.Coarse and strategy.Lazy.
-	coarse, lazy bool
+	// See Schedule.Coarse.
+	coarse bool
 	// notesGaps says that Task.Gap is kept up, which most runs can spare.
 	notesGaps bool
 	// passing says that the strategy has already picked nobody at this moment.
@@ -106,8 +106,8 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	r.coarse = s.Coarse
 	r.stallBudget = s.Stall
 	r.cutoff = s.Cutoff.Steps
-	r.lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
-	r.notesGaps = kind.NeedsGaps(s) || booting()    // residents carry theirs into a run
+	r.moment.Lazy = strategy.Lazy(s) && len(s.Points) == 0 // otherwise the strategy sees to it
+	r.notesGaps = kind.NeedsGaps(s) || booting()           // residents carry theirs into a run
 	r.recorded = detail >= wire.Recorded
 	r.traced = detail == wire.Traced
 	r.faults.schedule, r.faults.draws = s, kind.DrawsFaults() && !s.FixedFaults

@@ -53,7 +53,7 @@ const (
 	alters
 )
 
-var effects = [abi.OpCount]effect{
+var effects = [1 << 8]effect{
 	abi.OpLoad: commutes, abi.OpRead: commutes, abi.OpMapLoad: commutes, abi.OpLen: commutes,
 	abi.OpReadLock: commutes, abi.OpTryReadLock: commutes, abi.OpGroupAdd: commutes, abi.OpGroupDone: commutes,
 

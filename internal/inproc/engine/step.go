@@ -58,7 +58,7 @@ func point(at *abi.G) *abi.G {
 
 // goesOn reports whether g takes its next step without the strategy being asked.
 func (r *run) goesOn(g *goroutine) bool {
-	return r.coarse && (g.minor || r.readyCount == 1 && !r.clock.CanStall(shared.Now) || r.lazy && g.AboutToWait())
+	return r.coarse && (g.minor || r.readyCount == 1 && !r.clock.CanStall(shared.Now) || r.moment.Lazy && g.AboutToWait())
 }
 
 // left does the driver's work after a goroutine has blocked or ended. It runs on the system stack, which
@@ -105,8 +105,9 @@ func passQuietly(g *goroutine, locks *lockTable) (passed bool) {
 	return g.quietOps < mostQuietOps
 }
 
-// changes says which operations alter shared state, unless the hook found them idle.
-var changes = [abi.OpCount]bool{
+// changes says which operations alter shared state, unless the hook found them idle. Like the other tables
+// on this path, it has room for any byte, which spares a check of the index.
+var changes = [1 << 8]bool{
 	abi.OpSend: true, abi.OpRecv: true, abi.OpClose: true, abi.OpSelect: true, abi.OpSpawned: true,
 	abi.OpGroupAdd: true, abi.OpGroupDone: true, abi.OpOnceDone: true, abi.OpMapStore: true,
 	abi.OpStore: true, abi.OpAdd: true, abi.OpCompareAndSwap: true, abi.OpNet: true, abi.OpWrite: true, abi.OpCheck: true,
@@ -185,8 +186,8 @@ func (r *run) preempts(g *goroutine) bool {
 
 func (r *run) beginStep(g *goroutine) {
 	r.steps++
-	r.print = (r.print ^ (g.hash + g.site.Key + opKeys[g.Op])) * 0x9e3779b97f4a7c15
-	r.print ^= r.print >> 29
+	sum := (r.print ^ (g.hash + g.site.Key + opKeys[g.Op])) * 0x9e3779b97f4a7c15
+	r.print = sum ^ sum>>29
 	if r.observed {
 		r.observer.stepping(g)
 	}
@@ -214,7 +215,7 @@ func (r *run) beginStep(g *goroutine) {
 }
 
 // opKeys makes fingerprints depend on the names of operations, not on their numbers.
-var opKeys = func() (keys [abi.OpCount]uint64) {
+var opKeys = func() (keys [1 << 8]uint64) {
 	for op := range abi.OpCount {
 		keys[op] = model.Hash(model.OpName(op))
 	}

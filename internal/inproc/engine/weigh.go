@@ -17,7 +17,7 @@ type recent struct {
 	spawned bool
 }
 
-var minorOps = [abi.OpCount]bool{
+var minorOps = [1 << 8]bool{
 	abi.OpUnlock: true, abi.OpWriteUnlock: true, abi.OpReadUnlock: true, abi.OpOnceDone: true, abi.OpSpawned: true,
 	abi.OpGetenv: true, abi.OpClock: true, abi.OpSetTimer: true, abi.OpLog: true, abi.OpCleanup: true,
 }

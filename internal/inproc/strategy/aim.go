@@ -20,7 +20,7 @@ type aim struct {
 	gaps [1 << 9]uint16
 	// holds are the branches that wait for the next pick.
 	holds []model.Branch
-	// watched has the siteBit of each site that a change point names.
+	// watched has the siteBit of each site at which a change point may yet act.
 	watched uint64
 }
 
@@ -37,12 +37,19 @@ func (a *aim) Reset(s *model.Schedule) {
 	a.leaders, a.holds = s.Leaders, a.holds[:0]
 	a.coins = s.Seed%(1<<coinBits) | 1<<coinBits
 	a.setOdds(s.Stickiness)
+	a.watch()
+}
+
+func (a *aim) watch() {
 	a.watched = 0
-	for _, p := range s.Points {
-		a.watched |= siteBit(p.Site)
-		if p.Until != 0 {
+	for i := range a.points {
+		p := &a.points[i]
+		if p.Nth > 0 || p.All {
+			a.watched |= siteBit(p.Site)
+		}
+		if p.held != nil && p.Until != 0 {
 			a.watched |= siteBit(p.Until)
-		} else if p.For > 0 {
+		} else if p.held != nil {
 			a.watched = math.MaxUint64
 		}
 	}
@@ -91,6 +98,8 @@ func (a *aim) pick(m *Moment) *Task {
 		a.demote(t)
 	}
 	next := a.sites.Next(m)
+	a.watch()
+	m.Lazy = a.lazy && a.watched == 0
 	for len(a.holds) > 0 && next != nil && next.CanRun() {
 		a.Dice = Dice(a.holds[0].Seed)
 		a.holds = slices.Delete(a.holds, 0, 1)

@@ -160,3 +160,16 @@ func TestTheTestsOwnUncontestedSitesWeighLittle(t *testing.T) {
 	require.Equal(t, weights[1], weights[20])
 	require.Equal(t, weights[1]/8, weights[2])
 }
+
+func TestLongerTestsHaveMoreThriftyRunsButNeverAll(t *testing.T) {
+	for steps, want := range map[int]float64{0: 0, 500: 1.0 / 17, 2000: 0.5, 6000: 0.9, 1 << 30: 31.0 / 32} {
+		const runs = 10_000
+		n := 0
+		for seed := range uint64(runs) {
+			if thrifty(&model.Schedule{Seed: seed, Steps: steps}) {
+				n++
+			}
+		}
+		require.InDelta(t, want, float64(n)/runs, 0.015, steps)
+	}
+}

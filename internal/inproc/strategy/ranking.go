@@ -36,14 +36,22 @@ func (r *ranking) Ready(t *Task) {
 }
 
 func (r *ranking) push(t *Task) {
-	r.heap = append(r.heap, ranked{})
-	r.place(t, len(r.heap)-1)
+	last := len(r.heap)
+	t.position = last
+	r.heap = append(r.heap, ranked{t.priority, t})
+	if last > 0 && r.heap[(last-1)/2].key < t.priority {
+		r.place(t, last)
+	}
 }
 
 func (r *ranking) Unready(t *Task) {
 	last := r.heap[len(r.heap)-1].Task
 	r.heap = r.heap[:len(r.heap)-1]
-	if last != t {
+	switch {
+	case last == t:
+	case len(r.heap) == 1:
+		r.heap[0], last.position = ranked{last.priority, last}, 0
+	default:
 		r.place(last, t.position)
 	}
 }

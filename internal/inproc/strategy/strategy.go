@@ -51,6 +51,8 @@ type Moment struct {
 	Fresh bool
 	// CanStall says that a timer is near enough to fire before the next step.
 	CanStall bool
+	// Lazy lets a goroutine that is about to wait go on, without the strategy being asked. A strategy may set it.
+	Lazy bool
 	// Slot belongs to whoever took the last step, and Streak counts its steps in a row.
 	Slot, Streak int
 	// Place identifies the last step, and Steps is its number, in recorded runs.

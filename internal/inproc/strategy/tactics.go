@@ -78,9 +78,11 @@ func drawAuto(s *model.Schedule, d *draw) {
 // thrifty reports whether a run forgoes what costs a switch at nearly every step. The longer the test, the
 // more of its runs do: in a long one that costs most and finds least, since no goroutine gets far ahead.
 func thrifty(s *model.Schedule) bool {
-	// Half the runs of a test with so many contested steps are thrifty.
-	const halfway = 2000
-	return Mix(s.Seed)%uint64(max(s.Steps, 0)+halfway) >= halfway
+	// Half the runs of a test with halfway contested steps are thrifty. One in lavishOdds never is.
+	const halfway, lavishOdds = 2000, 32
+	steps := uint64(min(max(s.Steps, 0), lavishOdds*halfway))
+	whole := min(steps*steps+halfway*halfway, lavishOdds*halfway*halfway)
+	return Mix(s.Seed)%whole >= halfway*halfway
 }
 
 func drawSampling(s *model.Schedule, d *draw) {
