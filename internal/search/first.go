@@ -42,7 +42,7 @@ func (s *search) firstRun(t trial) (*runner.Run, error) {
 			return run, s.split(t, run)
 		case !unfinished || !s.budget.shared() || limit >= s.budget.timeout:
 			return run, nil
-		case !s.await(timeshare.Urgent, 2*limit):
+		case !s.await(timeshare.Retry, 2*limit):
 			s.result.Inconclusive, s.result.Starved, s.done = model.Remark{Text: "no run finished within the budget", At: run.Unfinished.At}, true, true
 			return run, nil
 		case run.Steps == 0: // it was killed, perhaps in a slow subtest

@@ -40,9 +40,24 @@ const (
 	// Settled is for a test whose runs have stopped showing new orders.
 	Settled
 	Usual
-	// Urgent is for what a verdict waits on: a first run, a saved recording, or confirming a finding.
+	// Urgent is for what a verdict waits on: a saved recording, or confirming a finding.
 	Urgent
+	// Retry is for a first run that its turn was too short for. It is urgent until the last quarter of the
+	// time, and then comes after all else, so that many slow members cannot starve a quick one.
+	Retry
 )
+
+// rank orders the members that wait in one round, the highest first.
+func (m *Member) rank() Priority {
+	p := m.group.pool
+	switch {
+	case m.need.Priority != Retry:
+		return m.need.Priority
+	case p.late:
+		return Minor - 1
+	}
+	return Urgent
+}
 
 // Turn is a span in which a member works. In a pool with no limit, both times are zero.
 type Turn struct {

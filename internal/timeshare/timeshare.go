@@ -38,12 +38,15 @@ type Slots interface {
 type Pool struct {
 	// ends is zero if there is no limit. Members then run one after another, each in one turn.
 	ends     time.Time
+	span     time.Duration
 	parallel int
 	slots    Slots
 
 	mu      sync.Mutex
 	groups  []*Group
 	running int
+	// late says that only a quarter of the span is left.
+	late bool
 	// live counts the groups that have members left.
 	live    int
 	members sync.WaitGroup
@@ -58,7 +61,7 @@ type Group struct {
 
 // New returns a pool in which up to parallel members work at a time. Slots may be nil.
 func New(ends time.Time, parallel int, slots Slots) *Pool {
-	return &Pool{ends: ends, parallel: parallel, slots: slots}
+	return &Pool{ends: ends, span: time.Until(ends), parallel: parallel, slots: slots}
 }
 
 // Work is what a member does.
@@ -114,6 +117,7 @@ func (g *Group) join(work []Work, parent *Member) []*Member {
 
 // dispatch calls members while there is room. The caller holds the lock.
 func (p *Pool) dispatch() {
+	p.late = time.Until(p.ends) < p.span/4
 	for p.running < p.parallel {
 		var next *Member
 		for _, g := range p.groups {
@@ -139,5 +143,5 @@ func (p *Pool) dispatch() {
 // precedence orders members by round. Within one, the urgent come first, and then the cheap, so that
 // one slow test cannot starve many quick ones.
 func precedence(a, b *Member) int {
-	return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(b.need.Priority, a.need.Priority), cmp.Compare(a.need.Least, b.need.Least))
+	return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(b.rank(), a.rank()), cmp.Compare(a.need.Least, b.need.Least))
 }

@@ -57,6 +57,28 @@ func TestSlowMembersLeaveTheLastOneItsFirstLook(t *testing.T) {
 	})
 }
 
+func TestRetriesOfSlowMembersLeaveAQuickOneItsShare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var work []Work
+		for range 99 {
+			work = append(work, func(m *Member) {
+				if m.Wait(Need{Priority: Retry, Least: 100 * time.Millisecond}) {
+					time.Sleep(min(time.Second, time.Until(m.Turn().Latest)))
+				}
+			})
+		}
+		var afterItsLook time.Duration
+		pool := New(time.Now().Add(10*time.Second), 1, nil)
+		pool.Add(append(work, func(m *Member) {
+			if m.Wait(Need{Priority: Settled, Least: time.Millisecond}) {
+				afterItsLook = time.Until(m.Turn().Ends)
+			}
+		})...)
+		pool.Run()
+		assert.Greater(t, afterItsLook, 10*time.Millisecond)
+	})
+}
+
 type slots chan struct{}
 
 func (s slots) Acquire(context.Context) error {

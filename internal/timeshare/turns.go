@@ -78,7 +78,7 @@ func (m *Member) plan(now time.Time) bool {
 	all := g.rivalry((*Member).weight)
 	// The others have had their share of this round.
 	due := g.rivalry(func(other *Member) float64 {
-		if other.round > m.round && m.need.Priority != Urgent {
+		if other.round > m.round && m.rank() != Urgent {
 			return 0
 		}
 		return other.weight()
