@@ -3,7 +3,7 @@ package overlay
 // These change nothing that a test can see. They spare each process and each run some work.
 
 var thriftyHooks = []hook{
-	{"runtime", "mheap.grow", "h.pages.grow(v,", "if firstGrow { firstGrow = false; sysHugePage(unsafe.Pointer(v), nBase-v) }"},
+	{"runtime", "mheap.grow", "h.pages.grow(v,", "firstGrow = false; sysHugePage(unsafe.Pointer(v), nBase-v)"},
 	{"runtime", "schedinit", "if procresize(procs)", "if rrIsWorker() { procs, sched.customGOMAXPROCS = 1, true }"},
 	{"runtime", "sysmon", "usleep(delay)", "delay = max(delay, rrShortestWatch())"},
 	{"runtime", "isSystemGoroutine", "", "if gp.startpc == rr.lastStart { return false }"},

@@ -95,8 +95,8 @@ func (w *Watch) Checkpoint(at Mark, goroutines int, anyStackIsNew func() bool) {
 
 // tooSoonForStacks gives a crowd the benefit of the doubt at first: reading its stacks would cost more than its steps.
 func (w *Watch) tooSoonForStacks(goroutines int) bool {
-	const crowd, briefly = 256, 32 * Interval
-	return goroutines > crowd && w.idle < briefly
+	const crowd, stepsEach = 256, 32
+	return goroutines > crowd && w.idle < stepsEach*max(goroutines, Interval)
 }
 
 // Stacks remembers the states that one goroutine's stack has had during an idle stretch.

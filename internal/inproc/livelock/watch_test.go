@@ -63,6 +63,9 @@ func TestACrowdsStacksAreNotReadAtFirst(t *testing.T) {
 	l := newLoop(1)
 	l.goroutines = 1000
 	require.Equal(t, 32+10, l.lasts())
+	l = newLoop(1)
+	l.goroutines = 4 * Interval
+	require.Equal(t, 4*32+10, l.lasts())
 }
 
 func TestProgressBeginsAfresh(t *testing.T) {

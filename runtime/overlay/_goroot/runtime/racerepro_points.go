@@ -50,12 +50,13 @@ func rrUnwind(gp *g, fp uintptr, depth int32) { rrUnwindTo(&rrabi.Captured, gp, 
 //go:nosplit
 func rrUnwindTo(to *rrabi.Stack, gp *g, fp uintptr, depth int32) {
 	lo, size := gp.stack.lo, gp.stack.hi-8-gp.stack.lo
-	n, hash := uint(0), uint64(0)
-	for ; n < uint(len(to.PCs)) && n < uint(depth) && fp-lo < size; n++ {
-		pc := *(*uintptr)(unsafe.Pointer(fp + 8))
-		to.PCs[n], hash, fp = pc, (hash<<23|hash>>41)+uint64(pc), *(*uintptr)(unsafe.Pointer(fp))
+	pcs := to.PCs[:min(uint(depth), uint(len(to.PCs)))]
+	n, hash := 0, uint64(0)
+	for ; n < len(pcs) && fp-lo < size; n++ {
+		frame := (*[2]uintptr)(unsafe.Pointer(fp))
+		pcs[n], hash, fp = frame[1], (hash<<23|hash>>41)+uint64(frame[1]), frame[0]
 	}
-	to.Depth, to.Hash = int(n), hash
+	to.Depth, to.Hash = n, hash
 }
 
 // rrEnter is the point before an operation of package sync. If it returns true, rrLeave must follow.

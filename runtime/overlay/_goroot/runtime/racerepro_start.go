@@ -2,8 +2,8 @@ package runtime
 
 // A cheaper start, for a test whose every run takes a process.
 //
-// Most of such a process's life goes on page faults and on threads. So its heap begins at the start of a
-// huge page, where the kernel has those, and a worker has its one P from the first.
+// Most of such a process's life goes on page faults and on threads. So its heap is in huge pages, where
+// the kernel has those, and begins at the start of one. A worker has its one P from the first.
 
 import rrabi "internal/racerepro/abi"
 

@@ -6,7 +6,6 @@ package runtime
 import (
 	rrabi "internal/racerepro/abi"
 	"internal/runtime/atomic"
-	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -113,7 +112,9 @@ func rrSwitchM(gp *g) {
 // rrRun gives the turn, and this thread if it may, to rg. It does not return.
 func rrRun(rg *rrabi.G) {
 	gp, mp := (*g)(rg.Handle), getg().m
-	sys.Prefetch(gp.sched.sp)
+	if rrabi.Shared.Live > rrCrowd {
+		rrFetch(gp)
+	}
 	rg.State = rrabi.Running
 	rr.holder.set(gp)
 	rr.leaving = 0
@@ -241,7 +242,7 @@ func rrTakeBorn(rg *rrabi.G) {
 	gp := rr.born.pop()
 	gp.rr, rg.Handle = rg, unsafe.Pointer(gp)
 	rrabi.Shared.Born = !rr.born.empty()
-	if rrabi.Shared.Live > 1000 {
+	if rrabi.Shared.Live > rrCrowd {
 		rrExpectCrowd()
 	}
 }
