@@ -55,7 +55,7 @@ func (t *Toolchain) EmptyProfile(ctx context.Context, o Options, p Package) ([]b
 	}
 	return inScratch(func(dir string) ([]byte, error) {
 		path := filepath.Join(dir, "profile")
-		flags := append(s.flags, goflags.Flag{Name: "vet", Value: "off"}, goflags.Flag{Name: "coverprofile", Value: path})
+		flags := slices.Concat(s.flags, goflags.List{{Name: "vet", Value: "off"}, {Name: "coverprofile", Value: path}})
 		if _, err := t.runOverlaid(ctx, s, "test", slices.Concat(flags.Words(), p.patterns)); err != nil {
 			return nil, err
 		}

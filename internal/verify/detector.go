@@ -12,6 +12,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
@@ -55,7 +56,8 @@ func (s side) plainRaces(ctx context.Context, name string) ([]race, error) {
 
 func (s side) exploredRaces(ctx context.Context, r *recording.Recording, first []model.Known) ([]race, error) {
 	var heard transcript
-	overheard := *s.Pipeline
+	overheard := pipeline.New(s.Pipeline.Target, s.Pipeline.Slots)
+	overheard.Status = s.Pipeline.Status
 	overheard.Program = func(subject recording.Subject) runner.Program {
 		return overheardProgram{s.Pipeline.Program(subject), &heard}
 	}
