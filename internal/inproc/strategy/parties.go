@@ -21,6 +21,9 @@ func (d *draw) eachParty(weight func(*model.Target) int, aimAt func(*model.Targe
 	const spareOdds = 8
 	var taken uint64
 	for n := range mostParties {
+		if n > 0 { // the last party has used up what was even about its wheel
+			d.wheel.point = Mix(d.search.Seed+uint64(n)) + uint64(d.run)*laterTurns[n-1]
+		}
 		target := d.target(func(t *model.Target) int {
 			if n > 0 && (t.Party == 0 || t.Party&taken != 0) {
 				return 0
@@ -58,7 +61,7 @@ func drawHolds(s *model.Schedule, d *draw) {
 		more := w.among(5, 2, 1)
 		for target := first; target != nil; more-- {
 			parties |= target.Party
-			point := model.ChangePoint{Site: target.Site, Nth: drawOccurrence(w, target.Count)}
+			point := model.ChangePoint{Site: target.Site, Nth: d.occurrence(target.Count)}
 			point.All = w.OneIn(4) || target.Crowded && w.OneIn(3)
 			addPoint(s, target, point, leads && target == first)
 			if more == 0 {
@@ -71,6 +74,16 @@ func drawHolds(s *model.Schedule, d *draw) {
 	if len(s.Points) == 0 { // nothing to aim at
 		drawChanges(s, d)
 	}
+}
+
+// occurrence picks a visit to a site. The longer a search, the more often it has tried the likely ones.
+func (d *draw) occurrence(count int) int {
+	// Up to half the picks come to be even, between these runs.
+	const from, to = 100, 300
+	if d.wheel.among(min(max(d.run, from), to)-from, to-from) == 0 {
+		return 1 + d.wheel.Below(count)
+	}
+	return drawOccurrence(&d.wheel, count)
 }
 
 // companion picks another target in the party of one, often on the same object.
@@ -105,7 +118,7 @@ func drawWindows(s *model.Schedule, d *draw) {
 			visits = min(visits, 2<<d.wheel.Below(bits.Len(uint(visits))))
 		}
 		point := model.ChangePoint{Site: held.Site, Until: end.Site, For: 1 + d.wheel.Below(visits)}
-		point.Nth = drawOccurrence(&d.wheel, held.Count)
+		point.Nth = d.occurrence(held.Count)
 		addPoint(s, held, point, leads)
 		s.Coarse = s.Coarse && !end.Minor
 		return held.Party

@@ -17,6 +17,9 @@ type wheel struct {
 // These turns are 2^64 over the plastic number and over its square. Two wheels that turn by them stay out of step.
 const firstTurn, secondTurn = 0xc13fa9a902a6328f, 0x91e10da5c79e7b1d
 
+// laterTurns are for more wheels still. They are the fractions of the square roots of the first primes.
+var laterTurns = [mostParties - 1]uint64{0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1, 0x510e527fade682d1}
+
 // Below returns a number from 0 to n-1.
 func (w *wheel) Below(n int) int {
 	arc, within := bits.Mul64(w.point, uint64(n))
