@@ -174,7 +174,7 @@ func (l *Learner) shares(g *model.Guidance) []int {
 	)
 	// A tactic starts as if it had had so many fruitful runs. That puts first those which soon show all that
 	// they can, and leaves windows, which are many, until the plain holds have had a start.
-	credit := [tacticCount]int{tossing: 2 * tossOutcomes(g.Targets), closing: 50, holding: 1, windowing: -2}
+	credit := [tacticCount]int{tossing: 2 * tossOutcomes(g.Targets), closing: 50, holding: 5, windowing: -2}
 	shares := make([]int, tacticCount)
 	for t, result := range l.results {
 		bonus := unit * reward * (result.fruitful + credit[t]) / (result.runs + doubt)

@@ -70,7 +70,7 @@ func TestUnrelatedGoroutinesTakeFewAttemptsFromABug(t *testing.T) {
 
 func TestAnOrderIsReversedUntilSomeRunShowsThat(t *testing.T) {
 	reversals := func(p *pupil) int {
-		return count(p.derive(100), func(s model.Schedule) bool {
+		return count(p.derive(400), func(s model.Schedule) bool {
 			return len(s.Branches) == 1 && s.Branches[0].Holds && s.Branches[0].Tick == 4
 		})
 	}
@@ -171,5 +171,14 @@ func TestLongerTestsHaveMoreThriftyRunsButNeverAll(t *testing.T) {
 			}
 		}
 		require.InDelta(t, want, float64(n)/runs, 0.015, steps)
+	}
+}
+
+func TestAHeldGoroutineGoesFirstInSomeRunsAndItsRivalInOthers(t *testing.T) {
+	schedules := newPupil(orderOf(10, 20)).derive(1000)
+	for _, leader := range []uint32{1, 2} {
+		require.Greater(t, count(schedules, func(s model.Schedule) bool {
+			return len(s.Points) == 1 && s.Points[0].Site == 10 && slices.Contains(s.Leaders, leader)
+		}), 20, leader)
 	}
 }

@@ -57,6 +57,7 @@ func together(a, b *model.Target) bool { return a.Party&b.Party != 0 || a.Spawn 
 func drawHolds(s *model.Schedule, d *draw) {
 	w := &d.wheel
 	leads := d.drawOrder(s, 4)
+	trails := !leads && w.OneIn(2)
 	d.eachParty(func(t *model.Target) int { return t.Weight }, func(first *model.Target) (parties uint64) {
 		more := w.among(5, 2, 1)
 		for target := first; target != nil; more-- {
@@ -69,10 +70,26 @@ func drawHolds(s *model.Schedule, d *draw) {
 			}
 			target = d.companion(target)
 		}
+		if trails {
+			d.leadWithRival(s, first)
+		}
 		return parties
 	})
 	if len(s.Points) == 0 { // nothing to aim at
 		drawChanges(s, d)
+	}
+}
+
+// leadWithRival puts another of a target's party first, so that the target is reached in a state that has built up.
+func (d *draw) leadWithRival(s *model.Schedule, of *model.Target) {
+	rival := d.target(func(t *model.Target) int {
+		if t.Spawn == of.Spawn || t.Spawn == 0 || !together(of, t) {
+			return 0
+		}
+		return t.Weight
+	})
+	if rival != nil {
+		addLeader(s, rival.Spawn)
 	}
 }
 
@@ -141,10 +158,16 @@ func (d *draw) drawOrder(s *model.Schedule, leading int) (leads bool) {
 func addPoint(s *model.Schedule, target *model.Target, point model.ChangePoint, leads bool) {
 	s.Points = append(s.Points, point)
 	s.Coarse = s.Coarse && !target.Minor
-	if leads && len(s.Leaders) == 0 {
+	if leads {
+		addLeader(s, target.Spawn)
+	}
+}
+
+func addLeader(s *model.Schedule, spawn uint32) {
+	if len(s.Leaders) == 0 {
 		s.Leaders = append(s.Leaders, 0) // the test has to start them
 	}
-	if leads && target.Spawn != 0 {
-		s.Leaders = append(s.Leaders, target.Spawn)
+	if spawn != 0 {
+		s.Leaders = append(s.Leaders, spawn)
 	}
 }
