@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,8 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/racerepro/racerepro/internal/build"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/target"
 )
 
@@ -78,6 +83,45 @@ func TestWhatHostsShare(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDeadHostsLeaveNothingInTheirProcess(t *testing.T) {
+	t.Parallel()
+	const test = "TestStorm"
+	built := compile(t, "cluster/leftovers", build.Options{})
+	searched := requirePasses(t, built, test, config(1, 20))
+	program := built.Program(built.Subject(test, target.Selection{}))
+	lane := runner.New(runner.Processes(program), nil, search.DefaultTimeout).Main()
+	defer lane.Close()
+	type census struct{ descriptors, mappings, files int }
+	number, replaced := 0, 0
+	censusAfter := func(runs int) (c census, pages int) {
+		var last *runner.Run
+		for end := number + runs; number < end; number++ {
+			job := &wire.Job{Schedule: searched.Schedule(number % strategy.LearningRuns), Limit: int64(search.DefaultTimeout)}
+			job.Schedule.Seed, job.Schedule.Exposure = uint64(number), searched.Series.Profile.Exposure
+			if number == end-1 {
+				job.Detail = wire.Recorded
+			}
+			var err error
+			last, err = lane.Run(t.Context(), job, 0)
+			require.NoError(t, err)
+			require.True(t, last.Passed)
+			if !lane.Warm() {
+				replaced++
+			}
+		}
+		_, logged, _ := strings.Cut(last.Record.Logs[0], ": ")
+		_, err := fmt.Sscan(logged, &c.descriptors, &c.mappings, &c.files, &pages)
+		require.NoError(t, err, last.Record.Logs)
+		t.Logf("after %d runs in %d processes: %+v, %d pages", number, 1+replaced, c, pages)
+		return c, pages
+	}
+	early, earlyPages := censusAfter(effort(100, 1000))
+	late, latePages := censusAfter(effort(300, 9000))
+	require.Equal(t, early, late)
+	require.LessOrEqual(t, replaced, number/500, "a fresh process would hide what is left")
+	require.Less(t, latePages, earlyPages*3/2)
 }
 
 // BenchmarkFaults reports how many runs in 1,000 show each bug.
