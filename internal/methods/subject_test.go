@@ -85,8 +85,8 @@ func TestUselessSubjectsAreRefused(t *testing.T) {
 type node struct{ Left, Right, Up *node }
 
 type guarded struct {
-	mu sync.Mutex
-	N  int
+	_ sync.Mutex
+	N int
 }
 
 func TestResultsAreComparedByValue(t *testing.T) {
