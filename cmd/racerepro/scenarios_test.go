@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -27,6 +28,7 @@ var attempts = map[string][]attempt{
 	"concurrent-append":  {{"attempted", []string{"pending|without its call|no call"}}},
 	"duplicate-resource": {{"attempted", []string{"deadlock", "a lock that it holds itself"}}},
 	"reentrant-deadlock": {{"attempted", []string{"deadlock|is inside"}}},
+	"remote-restart":     {{"attempted", []string{"at most one live worker"}}},
 	"restart-under-lock": {{"attempted", []string{"at most one live worker|nothing runs after Stop"}}},
 	"sandbox-root":       {{"attempted", []string{"deadlock"}}, {"attempted2", []string{"generation"}}},
 }
@@ -39,6 +41,9 @@ func TestVerifyJudgesTheScenarios(t *testing.T) {
 	params := scriptParams(t)
 	params.Dir = t.TempDir()
 	for scenario, wrong := range attempts {
+		if scenario == "remote-restart" && (runtime.GOOS != "linux" || os.Getenv("RACEREPRO_TEST_THOROUGH") == "") {
+			continue // package sim needs Linux, and its runs are slower
+		}
 		var script strings.Builder
 		offer := func(variant string, status int) {
 			fmt.Fprintf(&script, "exec sh -c 'for f in %[1]s/*.go; do sed s/^package.%[1]s/package\\ fixed/ $f >fixed/${f##*/}; done'\n", variant)
