@@ -213,9 +213,9 @@ func (r *run) beginOutage(o *outage) {
 	h := c.all[o.Hosts.First()]
 	r.give(&hostOrder{host: h, chaos: o.call, carryOut: func() {
 		c.takeOver(h)
-		recover := r.restart
+		end := r.restart
 		if o.Kind == hosts.Pause {
-			recover = r.resume
+			end = r.resume
 			r.pause(h, true)
 		} else {
 			r.bringDown(h, o.Kind, o.at, true)
@@ -223,7 +223,7 @@ func (r *run) beginOutage(o *outage) {
 		h.outage = o
 		r.letLast(o, func() {
 			h.outage = nil
-			recover(h)
+			end(h)
 		})
 	}})
 }
