@@ -48,9 +48,8 @@ func branchFrom(s, earlier *model.Schedule, branch model.Branch) {
 			branches = append(branches, b)
 		}
 	}
+	points, leaders, branches = append(points, earlier.Points...), append(leaders, earlier.Leaders...), append(branches, branch)
 	*s = *earlier
-	s.Points = append(points, earlier.Points...)
-	s.Leaders = append(leaders, earlier.Leaders...)
-	s.Branches = append(branches, branch)
+	s.Points, s.Leaders, s.Branches = points, leaders, branches
 	s.Patience = patience // an early run's may be too little
 }
