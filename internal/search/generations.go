@@ -7,6 +7,8 @@ package search
 // next generation begins. With one shard, those begin at runs 10, 16, 22, 28, 35, 43 and so on.
 
 import (
+	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -84,9 +86,18 @@ func (s *search) noteCycles() {
 	if s.deadlocked {
 		return
 	}
+	// Several cycles may be known by one line.
+	aimed := map[string]int{}
 	for _, cycle := range s.learner.Cycles() {
 		if cycle.Runs > 0 {
-			s.note("the lock-order cycle at %s:%d did not deadlock in %d runs that were aimed at it", filepath.Base(cycle.At.File), cycle.At.Line, cycle.Runs)
+			aimed[fmt.Sprintf("%s:%d", filepath.Base(cycle.At.File), cycle.At.Line)] += cycle.Runs
 		}
+	}
+	for _, place := range slices.Sorted(maps.Keys(aimed)) {
+		runs := fmt.Sprintf("%d runs that were", aimed[place])
+		if aimed[place] == 1 {
+			runs = "1 run that was"
+		}
+		s.note("the lock-order cycle at %s did not deadlock in %s aimed at it", place, runs)
 	}
 }

@@ -91,7 +91,7 @@ func TestCalmLeavesWhatTheTestHasDone(t *testing.T) {
 }
 
 func TestAHostKnowsItsName(t *testing.T) {
-	seen := observed(t, func(t *testing.T, c *sim.Cluster) {
+	seen := observed(t, func(_ *testing.T, c *sim.Cluster) {
 		c.Host("db-1", func(*sim.Host) {
 			name, err := os.Hostname()
 			sched.Observe(fmt.Sprint(name, " ", err))
