@@ -17,6 +17,7 @@ var checksums = map[string]string{
 	"format1":  "4ddd6692a231c1f8bdf669f797488e44f6c6a478dbd48f48fe2f63683b70dcda",
 	"format2":  "da495ff1f59b587db01d030faf992350a814c3d5b3442d47118394a296bb8037",
 	"release1": "0637b0da94ac31b461595b888594cbe34fc658d0deb36069ebb3deb0cc85a1b6",
+	"release2": "eda6cb09caa16537b71d2dac21257846c641c2fbabe08bdaed55f5c18679cb91",
 }
 
 func checksum(t *testing.T, dir string) string {

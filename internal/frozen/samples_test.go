@@ -16,7 +16,7 @@ import (
 )
 
 // formats names the folders of samples in testdata.
-var formats = []string{"format1", "format2"}
+var formats = []string{"format1", "format2", "release2"}
 
 const broken = "this sample no longer replays as it did: mend the code, and leave the sample alone"
 
