@@ -32,9 +32,9 @@ func TestDocumentedKubernetesJobMerges(t *testing.T) {
 		return lines
 	}
 	script := "[!exec:sh] skip\nmkdir results\ncounter src\ncd src\nenv SEED=" + documented(`name: SEED, value: "(\d+)"`) + "\n" +
-		job("1") + "exits 1 " + merge + "stdout -count=1 '^--- FAIL'\nstdout '^1 explored in .* 1 failed'\n" +
+		job("1") + "exits 1 " + merge + "stdout -count=1 '^--- FAIL'\nstdout '^2 explored in .* 1 failed'\n" +
 		"replace counter.go 'Store(c.n.Load() + 1)' 'Add(1)'\n" +
-		job("0") + "exits 0 " + merge + "stdout '^1 explored in 20,000 runs, 0 failed'\n" +
+		job("0") + "exits 0 " + merge + "stdout '^2 explored in 40,000 runs, 0 failed'\n" +
 		"rm $WORK/results/2.json\nexits 3 " + merge + "stdout 'no row from shard 2/4'\n"
 	params := scriptParams(t)
 	params.Files = []string{filepath.Join(t.TempDir(), "job.txtar")}

@@ -47,6 +47,7 @@ func (p *profiler) picking() {
 			p.use(channel, g)
 		}
 	}
+	p.profile.TimersRace = p.profile.TimersRace || g.Op == abi.OpSetTimer && p.run.readyCount > 1
 	use := p.use(g.Object, g)
 	timerIsNear := p.run.clock.Next()-shared.Now <= clock.Second // so that a later run might stall here
 	if p.run.readyCount != 1 || timerIsNear {

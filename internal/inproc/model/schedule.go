@@ -158,7 +158,9 @@ type Profile struct {
 	LongestIdle int
 	// Chooses says that a run had alternatives other than which goroutine goes next.
 	Chooses bool
-	Sites   []SiteCount
+	// TimersRace says that a goroutine set a timer while another could run.
+	TimersRace bool
+	Sites      []SiteCount
 	// Exposure holds, for each kind of fault, the most weight that its chances had in one run. It is empty if none had any.
 	Exposure []int
 }
@@ -191,6 +193,7 @@ func (p *Profile) Merge(other Profile) {
 	p.Majors = max(p.Majors, other.Majors)
 	p.LongestIdle = max(p.LongestIdle, other.LongestIdle)
 	p.Chooses = p.Chooses || other.Chooses
+	p.TimersRace = p.TimersRace || other.TimersRace
 	if len(other.Exposure) > 0 {
 		merged := slices.Clone(other.Exposure) // earlier schedules hold the old one
 		for kind, weight := range p.Exposure {

@@ -69,10 +69,17 @@ func drawAuto(s *model.Schedule, d *draw) {
 		return
 	}
 	if d.run >= LearningRuns { // the profile must see the minor operations too
-		s.Coarse = !d.OneIn(4) || thrifty(s)
+		s.Coarse = !d.OneIn(4) && !d.ordersTimers(s) || thrifty(s)
 	}
 	s.Strategy = model.Aim
 	tactics[d.chooseTactic()].draw(s, d)
+}
+
+// ordersTimers reports whether a run is to preempt before minor operations for the sake of timers. Setting one
+// is minor, but under a stall it matters who does so first. Likelier bugs get the first runs.
+func (d *draw) ordersTimers(s *model.Schedule) bool {
+	const from = 50
+	return d.run >= from && s.Stall > 0 && d.search.Profile.TimersRace
 }
 
 // thrifty reports whether a run forgoes what costs a switch at nearly every step. The longer the test, the
