@@ -87,7 +87,7 @@ func TestModelReadsTheInputOfAnUnjoinedGoroutine(t *testing.T) {
 }
 
 func TestWordingAFailureCausesNoRace(t *testing.T) {
-	fails(t, `job: "xx" never happens: expected by goroutine \d+ at LINE`, func(t *testing.T) {
+	fails(t, `job: "xx" never happens: expected by go@\d+ at LINE`, func(t *testing.T) {
 		o := checkers.NewExactlyOnce[string](t, "job")
 		go func() { o.Expect(strings.Repeat("x", 2)) }()
 		time.Sleep(time.Second)
