@@ -179,9 +179,10 @@ func maybe(name string) (strikes bool) {
 	if g == &driver || r.judge.returned {
 		return false
 	}
-	strikes = r.strikesIn(g, siteOf(g, choiceOps+abi.Op(abi.ChooseFault)), hosts.Maybe, name, 1) > 0
+	at := siteOf(g, choiceOps+abi.Op(abi.ChooseFault))
+	strikes = r.strikesIn(g, at, hosts.Maybe, name, 1) > 0
 	if strikes {
-		r.describeFault(model.Fault{What: "fault " + strconv.Quote(name), Injected: true})
+		r.describeFault(model.Fault{What: "fault " + strconv.Quote(name), At: at.Near, Injected: true})
 		r.tellFault()
 	}
 	return strikes

@@ -21,6 +21,8 @@ type Fault struct {
 	Hosts, Others []string
 	// What says it in the user's words, as in "power cut on db". Detail may add "lost: the last 512 bytes of log".
 	What, Detail string
+	// At is the line that asked for it, if that makes no step.
+	At Frame
 	// Injected says that the search chose it. Otherwise the test called for it, or it had run its course.
 	Injected bool
 }

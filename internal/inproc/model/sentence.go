@@ -12,7 +12,9 @@ import (
 // Sentence words a fault, as in "power cut on db after Rename (store.go:41); lost: the last 512 bytes of log".
 func (t *Trace) Sentence(f Fault) string {
 	sentence := f.What
-	if at := t.Struck(f); at >= 0 {
+	if f.At.Line > 0 {
+		sentence += " (" + path.Base(f.At.File) + ":" + strconv.Itoa(f.At.Line) + ")"
+	} else if at := t.Struck(f); at >= 0 {
 		when := " after "
 		if f.Kind == FaultOther && at == f.Step || t.Steps[at].Blocks {
 			when = " in "

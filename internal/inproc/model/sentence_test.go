@@ -51,4 +51,6 @@ func TestSentencePlacesAFaultAtItsVictimsLine(t *testing.T) {
 	} {
 		assert.Equal(t, want, trace.Sentence(f))
 	}
+	own := Fault{Step: 1, What: `fault "put fails"`, At: Frame{File: "/src/fake.go", Line: 7}}
+	assert.Equal(t, `fault "put fails" (fake.go:7)`, trace.Sentence(own), "the step before it has nothing to do with it")
 }
