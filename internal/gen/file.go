@@ -5,10 +5,11 @@ import (
 	"go/format"
 	"go/types"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/racerepro/racerepro/internal/importlines"
 )
 
 const propPath = "github.com/racerepro/racerepro/sched/prop"
@@ -115,17 +116,9 @@ func (f *file) qualified(p *types.Package, name string) string {
 }
 
 func (f *file) importLines() string {
-	var standard, others string
+	var block importlines.Block
 	for importPath, name := range f.imports {
-		line := fmt.Sprintf("%q\n", importPath)
-		if name != path.Base(importPath) {
-			line = name + " " + line
-		}
-		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
-			others += line
-		} else {
-			standard += line
-		}
+		block.Add(name, importPath)
 	}
-	return standard + "\n" + others // formatting sorts each group
+	return block.String()
 }

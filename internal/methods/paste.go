@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/racerepro/racerepro/internal/importlines"
 )
 
 // script is the body of such a test.
@@ -233,20 +235,11 @@ func imports(code string, known ...map[string]string) string {
 		}
 	}
 	_, qualifiers := identifiers(code)
-	var standard, others string
+	var block importlines.Block
 	for name, importPath := range paths {
-		if !qualifiers[name] || name == "" {
-			continue
-		}
-		line := fmt.Sprintf("%q\n", importPath)
-		if name != path.Base(importPath) {
-			line = name + " " + line
-		}
-		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
-			others += line
-		} else {
-			standard += line
+		if qualifiers[name] && name != "" {
+			block.Add(name, importPath)
 		}
 	}
-	return standard + "\n" + others // formatting sorts each group
+	return block.String()
 }
