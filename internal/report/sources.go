@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,7 +107,7 @@ func Location(f model.Frame) string {
 	if f.File == "" {
 		return "?"
 	}
-	return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+	return f.Location()
 }
 
 // Remark returns a reason with its place.

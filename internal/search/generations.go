@@ -9,7 +9,6 @@ package search
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -90,7 +89,7 @@ func (s *search) noteCycles() {
 	aimed := map[string]int{}
 	for _, cycle := range s.learner.Cycles() {
 		if cycle.Runs > 0 {
-			aimed[fmt.Sprintf("%s:%d", filepath.Base(cycle.At.File), cycle.At.Line)] += cycle.Runs
+			aimed[cycle.At.Location()] += cycle.Runs
 		}
 	}
 	for _, place := range slices.Sorted(maps.Keys(aimed)) {

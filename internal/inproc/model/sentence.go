@@ -1,9 +1,7 @@
 package model
 
 import (
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
@@ -13,14 +11,14 @@ import (
 func (t *Trace) Sentence(f Fault) string {
 	sentence := f.What
 	if f.At.Line > 0 {
-		sentence += " (" + path.Base(f.At.File) + ":" + strconv.Itoa(f.At.Line) + ")"
+		sentence += " (" + f.At.Location() + ")"
 	} else if at := t.Struck(f); at >= 0 {
 		when := " after "
 		if f.Kind == FaultOther && at == f.Step || t.Steps[at].Blocks {
 			when = " in "
 		}
 		line := t.Stacks[t.Steps[at].Stack].Line()
-		sentence += when + t.called(t.Steps[at]) + " (" + path.Base(line.File) + ":" + strconv.Itoa(line.Line) + ")"
+		sentence += when + t.called(t.Steps[at]) + " (" + line.Location() + ")"
 	}
 	if f.Detail != "" {
 		sentence += "; " + f.Detail

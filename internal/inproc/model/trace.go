@@ -45,8 +45,11 @@ func (r Remark) String() string {
 	case r.At.Line <= 1: // the compiler gives an empty loop no line
 		return r.Text + " (in " + r.At.Func + ", " + path.Base(r.At.File) + ")"
 	}
-	return r.Text + " (" + path.Base(r.At.File) + ":" + strconv.Itoa(r.At.Line) + ")"
+	return r.Text + " (" + r.At.Location() + ")"
 }
+
+// Location names the frame's line, as in "store.go:41".
+func (f Frame) Location() string { return path.Base(f.File) + ":" + strconv.Itoa(f.Line) }
 
 // Stack lists frames from the innermost outwards.
 type Stack []Frame
