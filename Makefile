@@ -1,4 +1,6 @@
 GOLANGCI_LINT := v2.12.2
+# The linter's cache holds absolute paths, so one shared with another checkout reports that checkout's files.
+LINT_CACHE := GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache"
 SUITES := internal/acceptance/testdata/suites
 
 .PHONY: build test lint acceptance platforms suites bench corpus
@@ -18,7 +20,7 @@ lint: bin/golangci-lint-$(GOLANGCI_LINT)
 	go mod tidy -diff
 	go build ./...
 	go vet ./...
-	$< run ./...
+	$(LINT_CACHE) $< run ./...
 
 # The acceptance tests at full size: 10,000 runs of each fix, and 300 replays of each recording.
 acceptance:
