@@ -57,12 +57,16 @@ func (s *Spares) Start(ctx context.Context, epoch int64, premises model.Premises
 	}
 	if w != nil && w.premises.Equal(&premises) && !w.process.ended() {
 		w.process.sweepers = &s.sweepers
-		return w.greet(ctx, epoch, limit)
+		return w.greet(ctx, epoch, limit, more)
 	}
 	if w != nil {
 		w.Kill()
 	}
-	return s.Program.Start(ctx, epoch, premises, limit)
+	w, err := s.Program.launch(premises)
+	if err != nil {
+		return nil, err
+	}
+	return w.greet(ctx, epoch, limit, more)
 }
 
 // DropSpares ends those that are left. No worker may be in use.

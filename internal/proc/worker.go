@@ -65,7 +65,7 @@ func (p *Program) Start(ctx context.Context, epoch int64, premises model.Premise
 	if err != nil {
 		return nil, err
 	}
-	return w.greet(ctx, epoch, limit)
+	return w.greet(ctx, epoch, limit, false)
 }
 
 // launch starts a process, which waits for greet before it runs any of the user's code.
@@ -95,9 +95,10 @@ func (p *Program) launch(premises model.Premises) (*Worker, error) {
 	return &Worker{program: p, process: process, premises: premises, jobs: jobs, replies: replies, conn: wire.NewConn(replies, jobs)}, nil
 }
 
-// greet takes a launched worker through init and TestMain, and returns it.
-func (w *Worker) greet(ctx context.Context, epoch int64, limit time.Duration) (*Worker, error) {
+// greet takes a launched worker through init and TestMain, and returns it. If more is set, others are likely to follow.
+func (w *Worker) greet(ctx context.Context, epoch int64, limit time.Duration, more bool) (*Worker, error) {
 	setup := w.program.Setup
+	setup.Copies = more && w.program.CoverDir == "" // a copy ends without writing its counters
 	setup.Epoch, setup.Rules, setup.TempDir = epoch, w.premises.Revision(), w.process.temp
 	var err error
 	if w.hello, err = exchange[wire.Hello](ctx, w, &setup, limit); err != nil {
@@ -135,6 +136,7 @@ func (w *Worker) Do(ctx context.Context, job *wire.Job) (reply *wire.Reply, outp
 	if err != nil {
 		return nil, "", err
 	}
+	w.hasLayout = w.hasLayout && !reply.Renewed
 	w.describeRaces(&reply.Outcome.Facts)
 	for i := range reply.News {
 		w.describeRaces(&reply.News[i].Facts)

@@ -17,6 +17,8 @@ type Lane struct {
 	premises model.Premises
 	// starts counts its workers since the last that made more than one run, and runs those of the latest.
 	starts, runs int
+	// renewed says that the worker has put a fresh copy of itself in the place of the one that made runs.
+	renewed bool
 }
 
 // NewLane returns a lane outside Lanes, which the caller closes.
@@ -31,7 +33,7 @@ func (l *Lane) Close() {
 }
 
 // Warm reports whether the next job goes to a process that has made a run.
-func (l *Lane) Warm() bool { return l.worker != nil }
+func (l *Lane) Warm() bool { return l.worker != nil && !l.renewed }
 
 // StartError says that a worker died before it was ready for jobs.
 type StartError struct{ Death *proc.Death }
@@ -56,6 +58,9 @@ func (l *Lane) Ready(ctx context.Context, job *wire.Job, epoch int64) error {
 		l.Close()
 		l.premises = job.Schedule.Premises
 	}
+	if l.renewed && epoch != 0 && epoch != l.epoch {
+		l.Close()
+	}
 	if l.worker != nil {
 		return nil
 	}
@@ -67,7 +72,9 @@ func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, erro
 	if err := l.Ready(ctx, job, epoch); err != nil {
 		return Answer{}, err
 	}
-	reply, output, err := l.worker.Do(ctx, job)
+	own := *job
+	own.Last = l.runner.isolated != ""
+	reply, output, err := l.worker.Do(ctx, &own)
 	if err != nil {
 		l.worker = nil
 		death := proc.AsDeath(err)
@@ -78,7 +85,10 @@ func (l *Lane) Do(ctx context.Context, job *wire.Job, epoch int64) (Answer, erro
 	}
 	l.runs += reply.Runs
 	l.runner.turnover.count(reply)
-	if reply.Spent || l.runner.isolated != "" {
+	l.renewed = reply.Renewed
+	if reply.Renewed {
+		l.runs = 0
+	} else if reply.Spent || own.Last {
 		l.Close()
 	}
 	return Answer{Reply: reply, Epoch: l.epoch, Output: output}, nil
@@ -101,7 +111,7 @@ func (l *Lane) start(ctx context.Context, epoch int64) error {
 		l.starts = 0
 	}
 	l.starts++
-	l.runs = 0
+	l.runs, l.renewed = 0, false
 	const pattern = 3 // any test takes a process or two for a single run
 	worker, err := l.runner.Start(ctx, epoch, l.premises, l.runner.startLimit, l.starts >= pattern)
 	if death := proc.AsDeath(err); death != nil {

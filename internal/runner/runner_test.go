@@ -136,3 +136,23 @@ func TestNextProcessStartsEarlyOnlyWhereEachRunTakesOne(t *testing.T) {
 	r.Close()
 	require.False(t, program.HasSpare.Load())
 }
+
+func TestAWorkerThatRenewsItselfStaysWhileItsClockFits(t *testing.T) {
+	program := &runnertest.Program{Copies: true, Test: func(r *runnertest.Run) { assert.Zero(t, r.Earlier) }}
+	r := runner.New(program, nil, time.Minute)
+	defer r.Close()
+	require.ErrorIs(t, r.Isolate("a reason"), runner.ErrRestart)
+	for range 10 {
+		once(t, r)
+		require.False(t, r.Main().Warm())
+	}
+	require.EqualValues(t, 3, program.Started.Load())
+
+	for range 2 {
+		run, err := r.Main().Run(t.Context(), job, 42)
+		require.NoError(t, err)
+		require.EqualValues(t, 42, run.Epoch)
+	}
+	require.EqualValues(t, 4, program.Started.Load())
+	require.EqualValues(t, 1, program.Alive.Load())
+}

@@ -213,6 +213,9 @@ func rewritesFor(t Target) []rewrite {
 	if t.OS != "windows" { // a program that takes a descriptor can notice a collection, and RemoveAll cannot
 		rewrites = append(rewrites, rewrite{"os", "removeall_at.go", `\b(\w+)\.Fd\(\)`, "$1.pfd.Sysfd"})
 	}
+	if t.OS == "linux" {
+		rewrites = append(rewrites, leaderStays)
+	}
 	return append(rewrites, hashKeys, blind,
 		rewrite{"runtime", "chan.go", `\block\(&c\.lock\)`, "rrLockChan(&c.lock)"},
 		rewrite{"runtime", "chan.go", `\bunlock\((&c\.lock|\(\*mutex\)\(chanLock\))\)`, "rrUnlockChan($1)"},

@@ -52,6 +52,14 @@ var linuxSignalHooks = []hook{
 
 var linuxHeapHooks = []hook{{"runtime", "sysMapOS", "if debug.disablethp != 0", "rrPreferHugePages(v, n, vmaName)"}}
 
+var forkHooks = []hook{
+	{"runtime", "sighandler", "", "if rrPassesOn(sig) { return }"},
+	{"runtime", "cgocall", "mp := getg().m", "rrNeedsTemplate()"},
+}
+
+// leaderStays keeps a copy's first thread from ending, since /proc/self would go with it.
+var leaderStays = rewrite{"runtime", "proc.go", `(?s)\nfunc mexit\(.*?if mp == &m0`, "$0 || mp == rrCopy.leader"}
+
 func killHook(signal string) hook {
 	return hook{"syscall", "Kill", "", "if rrKill(pid, int(" + signal + `)) { return nil }; rrOutside("a signal")`}
 }
@@ -62,7 +70,7 @@ func processHooks(t Target) []hook {
 	case "windows":
 		return collectorHooks
 	case "linux":
-		return slices.Concat(collectorHooks, unixProcessHooks, linuxSignalHooks, linuxHeapHooks)
+		return slices.Concat(collectorHooks, unixProcessHooks, linuxSignalHooks, linuxHeapHooks, forkHooks)
 	}
 	return slices.Concat(collectorHooks, unixProcessHooks, []hook{killHook("signum")})
 }

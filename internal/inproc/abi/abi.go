@@ -356,6 +356,9 @@ var Runtime struct {
 	Threads func() int
 	// CallsIntoC counts them, for the whole process.
 	CallsIntoC func() int64
+	// Fork copies the process, which has this many threads, and waits for the copy to end. Unless that has set
+	// done, in memory that they share, the original ends in the same way. Only Linux has it.
+	Fork func(threads int, done *uintptr) Forked
 }
 
 // API is what package sched reaches through the hooked package testing. It is an alias so that

@@ -63,6 +63,8 @@ type Table struct {
 	// calls holds what is at each return address so far. scratch is Symbolize's.
 	calls   map[uintptr][]call
 	scratch []call
+	// Journal, if set, is told of each site that is added.
+	Journal Journal
 }
 
 // NewTable returns an empty table.
@@ -102,6 +104,7 @@ func (t *Table) insert(s *Site) {
 
 // Add makes the site of an operation at these return addresses. Find must have missed it.
 func (t *Table) Add(hash uint64, pcs []uintptr, op abi.Op) *Site {
+	t.Journal.write(hash, pcs, op)
 	stack := t.Symbolize(pcs)
 	near := stack
 	if len(pcs) > abi.SiteDepth {

@@ -142,6 +142,9 @@ func (p *Process) closed(fd int) {
 	delete(p.locks, fd)
 }
 
+// ChangedAny reports whether the process has made or changed a file. It is for before the first run.
+func (p *Process) ChangedAny() bool { return len(p.times.stamps) > 0 }
+
 // BeginRun is told the process's own temporary folder.
 func (p *Process) BeginRun(tempDir string) {
 	p.disks = 0

@@ -13,10 +13,11 @@ import (
 // Process has no calls to deal with, since they have no hooks here.
 type Process struct{}
 
-// The engine calls only BeginRun and EndRun. See the Linux versions.
+// The engine calls only BeginRun, EndRun and ChangedAny. See the Linux versions.
 
 func (*Process) BeginRun(string)                         {}
 func (*Process) EndRun(bool) Leftovers                   { return Leftovers{} }
+func (*Process) ChangedAny() bool                        { return false }
 func (*Process) Forget()                                 {}
 func (*Process) Accesses(*abi.Call) []model.Access       { return nil }
 func (*Process) Await(int, Event) Wait                   { return Wait{} }

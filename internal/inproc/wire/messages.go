@@ -39,6 +39,8 @@ type Setup struct {
 	Rules abi.Rules
 	// TempDir is a folder that belongs to this process alone, or empty.
 	TempDir string
+	// Copies asks that jobs be done in copies of the process, if it can make any. See Reply.Renewed.
+	Copies bool
 }
 
 // External follows the name of a test in the external test package, if the package itself has a test
@@ -76,6 +78,8 @@ type Job struct {
 
 	// Counting asks for every finding of every run, not only the first of each.
 	Counting bool
+	// Last says that no later job may find what this one leaves in the process.
+	Last bool
 
 	// Input is handed to the body.
 	Input []byte
@@ -120,6 +124,8 @@ type Reply struct {
 	Steps   int64
 	// Spent asks for a new process: this one is too full of what earlier runs left behind.
 	Spent bool
+	// Renewed says that the worker has seen to that, or to Job.Last, by itself. It is as it was before its first job.
+	Renewed bool
 }
 
 // News is what one run added.

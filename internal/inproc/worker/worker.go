@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	conn  *wire.Conn
-	setup *wire.Setup
+	conn   *wire.Conn
+	setup  *wire.Setup
+	copies copier
 )
 
 func init() { abi.Engine.Boot = boot }
@@ -51,6 +52,9 @@ func boot() {
 	var err error
 	setup, err = wire.Receive[wire.Setup](conn)
 	must(err)
+	if setup.Copies {
+		copies.noteStart()
+	}
 	engine.Boot(setup)
 }
 
@@ -106,10 +110,11 @@ func Serve(atomicsHooked bool, body func(input []byte)) {
 		}
 		must(wire.Send(conn, &hello))
 		s := newServer(body)
+		isCopy := setup.Copies && copies.serve()
 		for {
 			job, err := wire.Receive[wire.Job](conn)
 			if err == nil {
-				err = wire.Send(conn, s.do(job))
+				err = answer(job, s.do(job), isCopy)
 			}
 			if errors.Is(err, syscall.EBADF) {
 				must(errors.New(wire.LostDescriptors))
@@ -119,4 +124,14 @@ func Serve(atomicsHooked bool, body func(input []byte)) {
 			}
 		}
 	})
+}
+
+// answer does not return in a copy whose work is done.
+func answer(job *wire.Job, reply *wire.Reply, isCopy bool) error {
+	reply.Renewed = isCopy && (job.Last || reply.Spent) && engine.Contained()
+	err := wire.Send(conn, reply)
+	if reply.Renewed && err == nil {
+		copies.giveWay()
+	}
+	return err
 }

@@ -33,6 +33,8 @@ type Program struct {
 	Plainly proc.PlainRun
 	// StartDeath, if set, ends every worker before it is ready.
 	StartDeath *proc.Death
+	// Copies lets a worker that is told to expect more renew itself.
+	Copies bool
 
 	// Started and Alive count workers.
 	Started, Alive  atomic.Int64
@@ -52,7 +54,7 @@ func (p *Program) Start(ctx context.Context, _ int64, _ model.Premises, _ time.D
 	p.HasSpare.Store(more)
 	p.Started.Add(1)
 	p.Alive.Add(1)
-	return &process{program: p}, nil
+	return &process{program: p, copies: p.Copies && more}, nil
 }
 
 // DropSpares implements runner.Program.
@@ -70,6 +72,7 @@ type process struct {
 	job     *wire.Job
 	runs    int
 	death   *proc.Death
+	copies  bool
 }
 
 func (p *process) Do(ctx context.Context, job *wire.Job) (*wire.Reply, string, error) {
@@ -82,6 +85,8 @@ func (p *process) Do(ctx context.Context, job *wire.Job) (*wire.Reply, string, e
 	case p.death != nil:
 		p.Close()
 		return nil, "", p.death
+	case p.copies && job.Last:
+		reply.Renewed, p.runs = true, 0
 	}
 	return reply, "", nil
 }

@@ -1,0 +1,10 @@
+//go:build c
+
+package copies
+
+import "C"
+
+var calledBack int
+
+//export callBack
+func callBack() { calledBack++ }

@@ -1,0 +1,3 @@
+package runtime
+
+const rrClone, rrWait4, rrKillCall, rrGetppid = 56, 61, 62, 110

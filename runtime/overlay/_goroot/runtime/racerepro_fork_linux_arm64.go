@@ -1,0 +1,3 @@
+package runtime
+
+const rrClone, rrWait4, rrKillCall, rrGetppid = 220, 260, 129, 173
