@@ -51,7 +51,7 @@ func Boot(setup *wire.Setup) {
 	hookProcess()
 	hookHosts()
 	e.Works = chargeInStep
-	reach.callsIntoC = rt.CallsIntoC()
+	lasting.callsIntoC = rt.CallsIntoC()
 
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)
@@ -66,7 +66,7 @@ func drive() {
 	for {
 		r.loop()
 		r.end()
-		reach.note(files.ChangedAny())
+		lasting.note(files.ChangedAny())
 		rt.Publish(&server.G)
 		bootOutside, server.Hidden = shared.Outside, true
 		serve()
@@ -106,7 +106,7 @@ func Run(s *model.Schedule, detail wire.Detail, limit int64, body func(), wanted
 	left := files.EndRun(shared.Outside != "")
 	r.outcome.KeepsState = r.outcome.KeepsState || left.Changes
 	r.spoiled = r.spoiled || left.TooMany
-	reach.note(left.Changes || left.TooMany)
+	lasting.note(left.Changes || left.TooMany)
 	return &r.outcome
 }
 

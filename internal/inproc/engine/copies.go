@@ -4,22 +4,22 @@ package engine
 
 import "github.com/racerepro/racerepro/internal/inproc/callsite"
 
-// reach is whether init, TestMain or a run has had an effect that may outlast the process.
-var reach outreach
+// lasting is whether init, TestMain or a run has had an effect that may outlast the process.
+var lasting lastingEffects
 
-type outreach struct {
-	beyond bool
+type lastingEffects struct {
+	exist bool
 	// callsIntoC is how many the runtime had made by itself. What the others did is not known.
 	callsIntoC int64
 }
 
-func (o *outreach) note(leftFiles bool) {
-	usedC := rt.CallsIntoC() != o.callsIntoC
-	o.beyond = o.beyond || leftFiles || usedC || shared.Outside != "" || r.outcome.Inexact.Text != ""
+func (e *lastingEffects) note(leftFiles bool) {
+	usedC := rt.CallsIntoC() != e.callsIntoC
+	e.exist = e.exist || leftFiles || usedC || shared.Outside != "" || r.outcome.Inexact.Text != ""
 }
 
 // Contained reports whether all that the process has done so far will be gone when it ends.
-func Contained() bool { return revised() && !reach.beyond }
+func Contained() bool { return revised() && !lasting.exist }
 
 // PrepareCopy does once what each copy would do in its first run, and learns the sites that the last one met.
 func PrepareCopy(journal callsite.Journal) {
