@@ -5,6 +5,7 @@ package pipeline
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -48,6 +49,9 @@ func (p *Pipeline) judge(r Request, o *Outcome, cases []*triage.Case, findings [
 	}
 	if o.Isolated != "" && !strings.Contains(row.Message, o.Isolated) {
 		row.Notes = append(row.Notes, "each run had a process of its own because "+o.Isolated)
+	}
+	if slices.ContainsFunc(cases, func(c *triage.Case) bool { return c.OutOfTime }) {
+		row.Notes = append(row.Notes, "time ran out while shrinking, so the same seed may give another schedule next time")
 	}
 	row.Thin = (row.Verdict == report.Pass || row.Verdict == report.Warn) && isThin(o)
 	return row
@@ -120,10 +124,15 @@ func (p *Pipeline) describe(s recording.Subject, c *triage.Case) report.Finding 
 	if !isOwn || s.N > 0 {
 		subtest = s.Subtest
 	}
+	preemptions, counted := c.Preemptions()
+	if !counted {
+		preemptions = report.Uncounted
+	}
 	return report.Finding{
 		ID: p.ID(s, &c.Finding), Bug: p.bug(c), Stall: c.NeededStall().Seconds(), OutsideTests: c.OutsideTests(),
 		Kind: c.Kind, Severity: c.Severity(), Message: e.Headline, Subtest: subtest, Functions: c.Functions, Report: e.Lines(),
-		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: c.Run.Record.Preemptions, Faults: model.CountFaults(c.Run.Record.Departures),
+		Fingerprint: recording.Fingerprint(c.Run.Fingerprint), Preemptions: preemptions, Faults: model.CountFaults(c.Run.Record.Departures),
+		Unshrunk: c.Unshrunk, CutShort: c.Run.Trace.Diagnosis.CutShort && !c.Unshrunk,
 		Exact: c.Inexact.Text == "" && !c.Diverged, Reason: report.Remark(c.Inexact),
 		Source: filepath.FromSlash(e.At.File), Line: e.At.Line,
 	}

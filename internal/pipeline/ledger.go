@@ -19,11 +19,13 @@ type ledger struct {
 	triage *triage.Triage
 	config Config
 	acceptance
+	// allowed holds the kinds of warning that the test has said it expects.
+	allowed []finding.Kind
 
 	cases []*triage.Case
 	// settled holds the known failures that earlier searches have worked up.
 	settled []*triage.Case
-	// unexamined holds the cases for which there was no time, or too little. One gets it if it becomes a failure.
+	// unexamined holds the cases that got less than a failure's work. One gets that if it becomes a failure.
 	unexamined map[*triage.Case]suspect
 	hits       map[string]int
 	// ended holds the go statements whose goroutines have all ended in some run.
@@ -130,24 +132,23 @@ func (l *ledger) examine(seen *search.Sighting, f *finding.Finding) (*triage.Cas
 		return c, nil
 	}
 	l.triage.Deadline = allowance.Deadline
-	if !listed && !f.Follows || severity == finding.Failure && !l.accepts(f, severity) {
-		c, err := l.triage.Examine(l.ctx, seen, f)
-		if err == nil && c.Hurried && severity != finding.Failure {
-			l.unexamined[c] = suspect{*seen, *f}
-		}
-		return c, err
-	}
-	c, err := l.triage.Confirm(l.ctx, seen, f)
-	if err == nil && l.endsSearch(c) { // it needs no stall after all
-		return l.examineFailure(seen, f)
+	care := l.careFor(f, severity)
+	c, err := l.triage.Examine(l.ctx, seen, f, care)
+	if err == nil && (care == triage.Unshrunk || c.Hurried && severity != finding.Failure) {
+		l.unexamined[c] = suspect{*seen, *f}
 	}
 	return c, err
 }
 
-// examineFailure gives a failure's budget to a finding that did not look like one.
-func (l *ledger) examineFailure(seen *search.Sighting, f *finding.Finding) (*triage.Case, error) {
-	l.triage.Deadline = seen.Allow(true).Deadline
-	return l.triage.ExamineFailure(l.ctx, seen, f)
+// careFor shrinks nothing that the user has accepted or allowed already.
+func (l *ledger) careFor(f *finding.Finding, severity finding.Severity) triage.Care {
+	switch {
+	case severity == finding.Failure && !l.accepts(f, severity):
+		return triage.Grave
+	case f.Follows || l.lists(f, severity) || severity == finding.Warning && slices.Contains(l.allowed, f.Kind):
+		return triage.Unshrunk
+	}
+	return triage.Usual
 }
 
 func (l *ledger) examinePostponed() error {
@@ -156,7 +157,9 @@ func (l *ledger) examinePostponed() error {
 		if !postponed || !l.endsSearch(c) {
 			continue
 		}
-		examined, err := l.examineFailure(&s.seen, &s.finding)
+		delete(l.unexamined, c)
+		l.triage.Deadline = s.seen.Allow(true).Deadline
+		examined, err := l.triage.Examine(l.ctx, &s.seen, &s.finding, triage.Grave)
 		if err != nil {
 			return err
 		}

@@ -100,7 +100,7 @@ func (p *Pipeline) Run(ctx context.Context, r Request) (*Result, error) {
 // lead searches and triages, and leaves no worker behind.
 func (p *Pipeline) lead(ctx context.Context, r Request, saved []Saved) (*Outcome, error) {
 	s := &Session{Config: r.Config, Saved: saved, Fails: r.Output.Fails, runner: p.Runner(r.Subject, r.Config)}
-	s.acceptance = p.acceptance(r.Subject)
+	s.acceptance, s.allowed = p.acceptance(r.Subject), r.Output.Allow
 	defer s.runner.Close()
 	s.Config.Input = r.Subject.Input
 	s.inCall = r.Subject.N > 0

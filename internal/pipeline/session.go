@@ -54,6 +54,8 @@ type Session struct {
 
 	runner     *runner.Runner
 	acceptance acceptance
+	// allowed is Output.Allow.
+	allowed []finding.Kind
 	// inCall says that the subject is a call of package sched, and not a whole test.
 	inCall bool
 	// sometimes gathers the calls of sched.Sometimes from all searches.
@@ -144,6 +146,7 @@ func (s *Session) setKnownAside(o *Outcome) {
 // attempt is one search from its first run. Its outcome is good as far as it goes, even with an error.
 func (s *Session) attempt(ctx context.Context, config Config) (*Outcome, error) {
 	l := newLedger(ctx, triage.New(s.runner, &config.Config), config, s.acceptance)
+	l.allowed = s.allowed
 	for _, c := range s.Known {
 		if isFailure(c.Case) { // a warning may yet turn into one
 			l.settled = append(l.settled, c.Case)

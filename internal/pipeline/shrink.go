@@ -13,7 +13,7 @@ import (
 // Examine confirms and shrinks a finding that came from a replay, as a search does with its own.
 func (s *Session) Examine(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*triage.Case, error) {
 	for {
-		c, err := triage.New(s.runner, &s.Config.Config).Examine(ctx, seen, f)
+		c, err := triage.New(s.runner, &s.Config.Config).Examine(ctx, seen, f, triage.Grave)
 		if !errors.Is(err, runner.ErrRestart) {
 			return c, err
 		}

@@ -114,6 +114,9 @@ type Finding struct {
 	Faults      int      `json:"faults"`
 	Exact       bool     `json:"exact"`
 	Reason      string   `json:"reason,omitempty"`
+	// Unshrunk says that no simpler run was looked for, and CutShort that the looking ended early.
+	Unshrunk bool `json:"unshrunk,omitempty"`
+	CutShort bool `json:"cut_short,omitempty"`
 	// Stall is the seconds of stall that its run has, and OutsideTests says that no test file has a step that decides it.
 	Stall        float64 `json:"stall,omitempty"`
 	OutsideTests bool    `json:"outside_tests,omitempty"`
@@ -124,6 +127,9 @@ type Finding struct {
 	Report []string `json:"report,omitempty"`
 	Replay []string `json:"replay,omitempty"`
 }
+
+// Uncounted is the Preemptions of a run that left no record.
+const Uncounted = -1
 
 // Handful is the most runs that make no search: so many are needed only to learn about a test.
 const Handful = 10

@@ -143,7 +143,7 @@ func Title(f *Finding) string {
 	if f.Faults > 0 {
 		facts = append(facts, Count(f.Faults, "fault"))
 	}
-	if f.Fingerprint != unrecorded {
+	if f.Fingerprint != unrecorded && f.Preemptions != Uncounted {
 		facts = append(facts, Count(f.Preemptions, "preemption"))
 	}
 	if len(facts) == 0 {

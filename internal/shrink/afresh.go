@@ -25,12 +25,12 @@ func (s *shrinker) searchAfresh(d *drawer, attempts int) {
 	if len(d.suspects) == 0 {
 		return
 	}
-	before, end := s.best, s.attempts+attempts
+	before, end := s.best, s.used.Attempts+attempts
 	if d.from != s.best {
 		d.from, d.base, d.turns = s.best, s.plan, s.best.Record.Turns
 	}
 	// Plans repeat where there are few, and those cost no attempt.
-	for draws := 8 * attempts; draws > 0 && s.attempts < end && !s.spent() && s.best == before; draws-- {
+	for draws := 8 * attempts; draws > 0 && s.used.Attempts < end && !s.spent() && s.best == before; draws-- {
 		p := d.draw()
 		f, _ := s.attempt(p)
 		switch {

@@ -24,7 +24,8 @@ func (program toy) passes(f *Failure) Passing {
 
 func simplest(t *testing.T, program toy, seed uint64) *Failure {
 	task := program.task(seed)
-	return task.Try(Shrink(t.Context(), task).Plan)
+	f, _ := task.Try(Shrink(t.Context(), task).Plan)
+	return f
 }
 
 func TestALostUpdateIsDecidedByALoadBeforeAStore(t *testing.T) {
@@ -81,7 +82,7 @@ func TestARaceThatTheDefaultPolicyLosesHasAPair(t *testing.T) {
 		}
 		return []func(*actor){check, store}, func() bool { return failed }
 	}
-	f := program.task(1).Try(Plan{})
+	f, _ := program.task(1).Try(Plan{})
 	require.Empty(t, f.Record.Departures)
 	d := Decide(f, program.passes(f))
 	require.True(t, d.Confirmed)

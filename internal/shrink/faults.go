@@ -20,9 +20,9 @@ func (s *shrinker) moveFaults() {
 	const drawsForEach = 60
 	before, from := s.best, Plan{s.plan.Waits, s.best.Record.Choices()}
 	dice := rand.New(rand.NewPCG(1, 1))
-	spare, end := faults(&before.Record)-1, s.attempts+s.effort
+	spare, end := faults(&before.Record)-1, s.used.Attempts+s.effort
 	for draw := 0; draw < drawsForEach*min(spare, 5) && s.best == before && !s.spent(); draw++ {
-		if s.attempts == end {
+		if s.used.Attempts == end {
 			s.starved = true
 			return
 		}

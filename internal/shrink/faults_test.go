@@ -46,7 +46,7 @@ func TestAFaultMovesToAnEarlierStartOfItsHost(t *testing.T) {
 	storm := Plan{Choices: slices.Concat(cutAfterWrite(1, 2), cutAfterWrite(2, 1), cutAfterWrite(3, 2), cutAfterWrite(4, 2))}
 	for _, c := range []struct{ fatal, visits []int }{{[]int{7}, []int{7}}, {[]int{3}, []int{3}}, {[]int{5, 7}, []int{5, 2}}} {
 		try := resumingLog(c.fatal...)
-		record, _ := shrunk(t, Task{Failure: *try(storm), Try: try, Attempts: 3000})
+		record, _ := shrunk(t, taskOf(try(storm), 3000, try))
 		var want []model.Departure
 		for i, nth := range c.visits {
 			want = append(want, cutAfterWrite(i+1, nth)...)
@@ -65,6 +65,6 @@ func TestADelayIsNoLongerThanItMustBe(t *testing.T) {
 		return &Failure{Course: &model.Course{Record: model.Record{Departures: p.Choices}}}
 	}
 	late := Plan{Choices: []model.Departure{{Place: model.Place{What: model.FaultWhat(hosts.Delay)}, Pick: len(hosts.Lengths)}}}
-	record, _ := shrunk(t, Task{Failure: *try(late), Try: try, Attempts: 100})
+	record, _ := shrunk(t, taskOf(try(late), 100, try))
 	require.Equal(t, enough, record.Departures[0].Pick)
 }

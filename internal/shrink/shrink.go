@@ -7,14 +7,13 @@
 // In a large program any such edit may change all that follows, so it also searches afresh, with one to
 // three waits that are drawn from the failure's causal past (suspects.go, afresh.go).
 //
-// No decision depends on the time, so within its attempts the result is the same on any machine.
+// No decision depends on the time, so within its budget the result is the same on any machine.
 package shrink
 
 import (
 	"cmp"
 	"context"
 	"hash/maphash"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -57,10 +56,10 @@ type Failure struct {
 type Task struct {
 	// Failure has a trace.
 	Failure
-	// Try makes a run of the plan, and returns it if it fails in the same way.
-	Try func(Plan) *Failure
-	// Attempts is the most calls of Try, apart from a few at the end. With 0, only the context limits them.
-	Attempts int
+	// Try makes a run of the plan, and returns it if it fails in the same way. It counts the steps of any run.
+	Try func(Plan) (_ *Failure, steps int)
+	// Budget limits the calls of Try, apart from a few at the end. So does the context.
+	Budget Budget
 	// Strict gives up if the plan of the whole run does not fail. The caller then has a better Try to offer.
 	Strict bool
 }
@@ -70,7 +69,7 @@ type Result struct {
 	Plan Plan
 	// Better says that it is simpler than the one given. Otherwise Plan means nothing.
 	Better bool
-	// CutShort says that the attempts or the time ran out while there was still something to take away.
+	// CutShort says that the budget or the time ran out while there was still something to take away.
 	CutShort bool
 	// Unfaithful says that a Strict task was given up.
 	Unfaithful bool
@@ -83,8 +82,9 @@ type shrinker struct {
 	// best is the simplest failure so far, and plan what made it.
 	best *Failure
 	plan Plan
-	// attempts counts the calls of Try, up to allowed.
-	attempts, allowed int
+	// used counts the calls of Try, up to the budget.
+	used   Spending
+	budget Budget
 	// effort is how many edits in a row may be in vain before another kind has its turn. starved says that this has happened.
 	effort  int
 	starved bool
@@ -93,31 +93,27 @@ type shrinker struct {
 	seed  maphash.Seed
 }
 
-const (
-	firstEffort = 16
-	// finalAttempts are for bisecting the lengths of a few waits.
-	finalAttempts = 40
-)
+const firstEffort = 16
 
 // Shrink returns the simplest failing run that it finds.
 func Shrink(ctx context.Context, task Task) Result {
 	s := &shrinker{
 		ctx: ctx, task: task, best: &task.Failure, plan: PlanOf(&task.Record),
-		allowed: cmp.Or(task.Attempts, math.MaxInt), effort: firstEffort, tried: map[uint64]bool{}, seed: maphash.MakeSeed(),
+		budget: task.Budget, effort: firstEffort, tried: map[uint64]bool{}, seed: maphash.MakeSeed(),
 	}
 	suspects := suspectsOf(&task.Failure)
 	plan, faithful := s.narrow(suspects)
 	if !faithful && task.Strict && !s.spent() {
-		return Result{Unfaithful: true, Attempts: s.attempts}
+		return Result{Unfaithful: true, Attempts: s.used.Attempts}
 	}
 	if faithful {
 		s.simplify(plan)
 	}
 	settled := s.improve(newDrawer(suspects, &task.Record))
-	s.allowed = s.attempts + finalAttempts
+	s.budget = s.budget.final(s.used)
 	s.shortenWaits()
 	s.shortenFaults()
-	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.attempts}
+	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.used.Attempts}
 }
 
 // improve takes turns at editing the best run and at searching afresh, since either may be hopeless. It
@@ -146,7 +142,7 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 			s.effort *= 2
 		}
 	}
-	return settled && (s.task.Attempts == 0 || s.ctx.Err() == nil)
+	return settled && (s.unlimited() || s.ctx.Err() == nil)
 }
 
 // worthSearching returns how many attempts a fresh search deserves. One preemption and one fault tell
@@ -155,13 +151,16 @@ func (s *shrinker) worthSearching() int {
 	const each = 50
 	r := &s.best.Record
 	excess := max(r.Preemptions-1, 0) + max(faults(r)-1, 0) + len(r.Departures)/fewDepartures
-	if s.task.Attempts == 0 { // the user has asked for more
+	if s.unlimited() {
 		return excess * each * 1000
 	}
 	return excess * excess * each
 }
 
-func (s *shrinker) spent() bool { return s.attempts >= s.allowed || s.ctx.Err() != nil }
+// unlimited says that the user has given a time instead of a budget, and so has asked for more.
+func (s *shrinker) unlimited() bool { return s.task.Budget == Budget{} }
+
+func (s *shrinker) spent() bool { return !s.budget.Affords(s.used, s.best.Steps) || s.ctx.Err() != nil }
 
 // attempt reports whether a plan fails, and keeps its run if that is the simplest yet. It returns the run
 // unless it has been tried before.
@@ -170,8 +169,8 @@ func (s *shrinker) attempt(p Plan) (f *Failure, fails bool) {
 	if fails, known := s.tried[key]; known || s.spent() {
 		return nil, fails
 	}
-	s.attempts++
-	f = s.task.Try(p)
+	f, steps := s.task.Try(p)
+	s.used.Add(steps)
 	s.tried[key] = f != nil
 	if f == nil {
 		return nil, false

@@ -16,7 +16,7 @@ func shrunk(t *testing.T, task Task) (*model.Record, Result) {
 	t.Helper()
 	result := Shrink(t.Context(), task)
 	require.True(t, result.Better)
-	f := task.Try(result.Plan)
+	f, _ := task.Try(result.Plan)
 	require.NotNil(t, f, "the result must still fail")
 	return &f.Record, result
 }
@@ -58,7 +58,7 @@ func TestACauseLongBeforeItsFailureIsFoundInTheFirstCuts(t *testing.T) {
 	}
 	for seed := range uint64(3) {
 		task := program.task(seed)
-		task.Attempts = 5
+		task.Budget.Attempts = 5
 		require.Greater(t, task.Record.Preemptions, 100)
 		record, _ := shrunk(t, task)
 		assert.LessOrEqual(t, record.Preemptions, 16, seed)
@@ -87,8 +87,8 @@ func TestTheSameTaskMakesTheSameAttempts(t *testing.T) {
 	attempts := func() (plans []Plan) {
 		task := leakyCache(3, 8, 50).task(1)
 		try := task.Try
-		task.Attempts = 300
-		task.Try = func(p Plan) *Failure {
+		task.Budget.Attempts = 300
+		task.Try = func(p Plan) (*Failure, int) {
 			plans = append(plans, p)
 			return try(p)
 		}
@@ -100,10 +100,10 @@ func TestTheSameTaskMakesTheSameAttempts(t *testing.T) {
 
 func TestRunningOutIsReported(t *testing.T) {
 	task := relay(5).task(1)
-	task.Attempts = 5
+	task.Budget.Attempts = 5
 	result := Shrink(t.Context(), task)
 	assert.True(t, result.CutShort)
-	assert.LessOrEqual(t, result.Attempts, task.Attempts+finalAttempts)
+	assert.LessOrEqual(t, result.Attempts, task.Budget.Attempts+finalAttempts)
 
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -113,9 +113,19 @@ func TestRunningOutIsReported(t *testing.T) {
 	assert.Zero(t, result.Attempts)
 }
 
+func TestLongRunsGetFewerAttempts(t *testing.T) {
+	task := leakyCache(3, 8, 50).task(1)
+	for _, c := range []struct{ runs, least, want int }{{runs: 0, want: 0}, {runs: 2, want: 2}, {runs: 0, least: 3, want: 3}} {
+		task.Budget.Steps, task.Budget.Least = c.runs*task.Steps+1, c.least
+		result := Shrink(t.Context(), task)
+		assert.Equal(t, c.want, result.Attempts, c)
+		assert.True(t, result.CutShort, c)
+	}
+}
+
 func TestAStrictTaskGivesUpIfNoPartOfItsRunFails(t *testing.T) {
 	task := relay(5).task(1)
-	task.Strict, task.Try = true, func(Plan) *Failure { return nil }
+	task.Strict, task.Try = true, func(Plan) (*Failure, int) { return nil, 1 }
 	result := Shrink(t.Context(), task)
 	assert.True(t, result.Unfaithful)
 	assert.Less(t, result.Attempts, 10)

@@ -176,9 +176,14 @@ func (program toy) task(seed uint64) Task {
 	for {
 		f := failure(program.play(&careless{dice: dice, stickiness: 1 + dice.IntN(6)}))
 		if f != nil {
-			return Task{Failure: *f, Attempts: 1000, Try: func(p Plan) *Failure { return failure(program.follow(p)) }}
+			return taskOf(f, 1000, func(p Plan) *Failure { return failure(program.follow(p)) })
 		}
 	}
+}
+
+// taskOf counts every run as long as f.
+func taskOf(f *Failure, attempts int, try func(Plan) *Failure) Task {
+	return Task{Failure: *f, Budget: Budget{Attempts: attempts, Steps: 1e9}, Try: func(p Plan) (*Failure, int) { return try(p), f.Steps }}
 }
 
 // careless is a strategy that switches at one step in stickiness.

@@ -75,6 +75,7 @@ func (t *Triage) rescript(ctx context.Context, c *Case, warmUp model.Schedule) e
 	}
 	if run.Death == nil && run.Shows(&c.Finding) != nil {
 		c.Original = run.Record.Script(&c.Original)
+		c.Run.Record.Preemptions = run.Record.Preemptions // in case no fresh process shows it
 	}
 	return nil
 }

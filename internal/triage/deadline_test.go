@@ -24,7 +24,7 @@ func slowly(t *testing.T, left time.Duration) (b *bench, c *Case, took time.Dura
 		began := time.Now()
 		b.Deadline = began.Add(left)
 		var err error
-		c, err = b.Examine(t.Context(), seen, &seen.Findings[0])
+		c, err = b.Examine(t.Context(), seen, &seen.Findings[0], Usual)
 		require.NoError(t, err)
 		took = time.Since(began)
 	})
@@ -54,7 +54,7 @@ func TestFindingsOfOneRunShareTheirRuns(t *testing.T) {
 	seen := b.sight(t, anyRun)
 	b.program.Runs.Store(0)
 	for i := range 3 {
-		c, err := b.Examine(t.Context(), seen, &seen.Findings[i])
+		c, err := b.Examine(t.Context(), seen, &seen.Findings[i], Usual)
 		require.NoError(t, err)
 		require.Empty(t, c.Inexact)
 		require.Equal(t, seen.Findings[i].Functions, c.Functions)
@@ -62,11 +62,11 @@ func TestFindingsOfOneRunShareTheirRuns(t *testing.T) {
 	require.EqualValues(t, 2, b.program.Runs.Load())
 }
 
-func TestConfirmDoesNotShrink(t *testing.T) {
+func TestAVerdictAloneTakesTwoRuns(t *testing.T) {
 	b := newBench(runnertest.Flaky(20))
 	seen := b.sight(t, noisy)
 	b.program.Runs.Store(0)
-	c, err := b.Confirm(t.Context(), seen, &seen.Findings[0])
+	c, err := b.Examine(t.Context(), seen, &seen.Findings[0], Unshrunk)
 	require.NoError(t, err)
 	require.EqualValues(t, 2, b.program.Runs.Load())
 	b.requireReplays(t, c)

@@ -15,11 +15,19 @@ import (
 )
 
 // finish settles on the shrunk schedule if that replays, and otherwise on the confirmed one.
-func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, shrinks bool) error {
+func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, care Care) error {
 	replays, cutShort := false, c.Run.Trace.Diagnosis.CutShort
-	if shrinks && c.File == "" && len(c.Run.Record.Departures) > 0 {
+	left := t.allowance(c, care)
+	switch {
+	case c.File != "" || len(c.Run.Record.Departures) == 0:
+		c.Unshrunk = c.Run.Death != nil && c.Schedule.Strategy != model.Default
+	case care == Unshrunk:
+		cutShort = true
+	default:
 		var err error
-		replays, cutShort, err = t.shrink(ctx, c, slowest)
+		c.Unshrunk = false
+		t.shrunk++
+		replays, cutShort, err = t.shrink(ctx, c, left, slowest)
 		if err != nil {
 			return err
 		}
@@ -33,8 +41,8 @@ func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, shr
 			c.Inexact = cmp.Or(c.Run.Inexact, model.Remark{Text: "its steps differ from one process to the next, for a reason outside racerepro's control"})
 		}
 	}
-	if shrinks && c.Inexact.Text == "" && !c.Run.Trace.Diagnosis.Confirmed {
-		if err := t.Decide(ctx, c, slowest); err != nil {
+	if care != Unshrunk && c.Inexact.Text == "" && !c.Run.Trace.Diagnosis.Confirmed {
+		if err := t.decide(ctx, c, left.forDeciding(), slowest); err != nil {
 			return err
 		}
 	}

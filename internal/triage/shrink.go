@@ -1,6 +1,6 @@
 package triage
 
-// The runs that package shrink asks for, and their budget.
+// The runs that package shrink asks for.
 
 import (
 	"context"
@@ -12,41 +12,6 @@ import (
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/shrink"
 )
-
-// allowance is what one finding may take. The attempts are meant to run out first, so that the result does
-// not depend on the machine. The time is a cap for tests with slow runs.
-type allowance struct {
-	attempts int
-	time     time.Duration
-	// leastRuns stretches the time where runs are so slow that it would allow fewer. The first large cuts take about ten.
-	leastRuns int
-}
-
-var (
-	forFailure = allowance{3000, 30 * time.Second, 20}
-	// A suite can have many warnings, and few are read. They get less, and little once a test has had plenty.
-	forWarning     = allowance{300, 10 * time.Second, 10}
-	forLateWarning = allowance{60, 3 * time.Second, 0}
-)
-
-const (
-	// plenty is how many of a test's findings get their full allowance.
-	plenty = 3
-	// decidingTime caps the search for the two operations, which takes some ten runs.
-	decidingTime = 20 * time.Second
-)
-
-func (t *Triage) allowance(c *Case) allowance {
-	switch {
-	case t.shrinkTime > 0:
-		return allowance{time: t.shrinkTime}
-	case t.grave || c.Finding.Severity(finding.Evidence{EndsElsewhere: true}) == finding.Failure:
-		return forFailure
-	case t.shrunk > plenty:
-		return forLateWarning
-	}
-	return forWarning
-}
 
 // trials makes runs that are given up if they take long.
 type trials struct {
@@ -83,16 +48,16 @@ func (r *trials) run(s model.Schedule, detail wire.Detail) *runner.Run {
 	return run
 }
 
-func (r *trials) fails(p shrink.Plan) *shrink.Failure {
+func (r *trials) fails(p shrink.Plan) (_ *shrink.Failure, steps int) {
 	run := r.run(p.Schedule(&r.c.Schedule), wire.Recorded)
-	if run == nil || run.Death != nil {
-		return nil
+	if run == nil || run.Death != nil || run.Unfinished.Text != "" && run.Shows(&r.c.Finding) == nil {
+		return nil, r.c.Run.Steps // how far it got is unknown, or a matter of timing
 	}
 	same := run.Shows(&r.c.Finding)
 	if same == nil {
-		return nil
+		return nil, run.Steps
 	}
-	return failure(run, same)
+	return failure(run, same), run.Steps
 }
 
 // passes leaves aside what the failing run had too, such as a goroutine that every run leaves behind.
@@ -125,22 +90,21 @@ func failure(run *runner.Run, f *finding.Finding) *shrink.Failure {
 
 // shrink replaces c's run by a simpler one, if it finds one that replays. It first makes its attempts in one
 // process, which is quick. If what earlier runs leave there misleads it, it gives each a process of its own.
-func (t *Triage) shrink(ctx context.Context, c *Case, slowest time.Duration) (replaced, cutShort bool, err error) {
+func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, slowest time.Duration) (replaced, cutShort bool, err error) {
 	const (
 		runsAfter     = 3 // to trace, to repeat, and to try without the stall
 		decidingShare = 4 // one part in so many of the time is left for the deciding pair
 	)
-	t.shrunk++
-	left := t.allowance(c)
 	limited, cancel := t.until(ctx, -max(runsAfter*slowest, time.Until(t.Deadline)/decidingShare))
 	defer cancel()
-	limited, stop := context.WithTimeout(limited, max(left.time, time.Duration(left.leastRuns)*slowest))
+	limited, stop := context.WithTimeout(limited, left.time(slowest))
 	defer stop()
 	r := &trials{Triage: t, ctx: limited, c: c, lane: t.runner.NewLane(), slowest: slowest}
 	defer r.lane.Close()
 	for _, r.fresh = range []bool{false, true} {
 		r.lane.Close()
-		result := shrink.Shrink(limited, shrink.Task{Failure: *failure(c.Run, &c.Finding), Try: r.fails, Attempts: left.attempts, Strict: !r.fresh})
+		result := shrink.Shrink(limited, shrink.Task{Failure: *failure(c.Run, &c.Finding), Try: r.fails, Budget: left.Budget, Strict: !r.fresh})
+		c.OutOfTime = result.CutShort && limited.Err() != nil
 		if r.problem != nil || !result.Better && !result.Unfaithful {
 			return false, result.CutShort, r.problem
 		}
@@ -181,13 +145,24 @@ func (t *Triage) replace(ctx context.Context, c *Case, p shrink.Plan) (bool, err
 
 // Decide adds to c's trace the two operations whose order decides the outcome, if runs confirm a pair.
 func (t *Triage) Decide(ctx context.Context, c *Case, slowest time.Duration) error {
+	return t.decide(ctx, c, forFailure.forDeciding(), slowest)
+}
+
+func (t *Triage) decide(ctx context.Context, c *Case, left allowance, slowest time.Duration) error {
 	limited, cancel := t.until(ctx, 0)
 	defer cancel()
-	limited, stop := context.WithTimeout(limited, decidingTime)
+	limited, stop := context.WithTimeout(limited, left.time(slowest))
 	defer stop()
 	// Steps are told by their numbers, which hold only in a fresh process.
 	r := &trials{Triage: t, ctx: limited, c: c, lane: t.runner.NewLane(), slowest: slowest, fresh: true}
 	defer r.lane.Close()
-	c.Run.Trace.Diagnosis = shrink.Decide(failure(c.Run, &c.Finding), r.passes)
+	var spent shrink.Spending
+	c.Run.Trace.Diagnosis = shrink.Decide(failure(c.Run, &c.Finding), func(cutIn model.CutIn, traced bool) *model.Course {
+		if !left.Affords(spent, c.Run.Steps) {
+			return nil
+		}
+		spent.Add(c.Run.Steps)
+		return r.passes(cutIn, traced)
+	})
 	return r.problem
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // withoutStall runs c's schedule with no stall. If that goes wrong too, its case replaces c.
-func (t *Triage) withoutStall(ctx context.Context, c *Case, status search.Status, shrinks bool) (*Case, error) {
+func (t *Triage) withoutStall(ctx context.Context, c *Case, status search.Status, care Care) (*Case, error) {
 	calm := c.Schedule
 	if record := &c.Run.Record; len(record.Segments) > 0 { // unlike a script, a plan survives missing steps
 		calm.Strategy, calm.Segments, calm.Departures = model.Plan, record.Segments, record.Choices()
@@ -31,5 +31,5 @@ func (t *Triage) withoutStall(ctx context.Context, c *Case, status search.Status
 	if f == nil || run.Death != nil && calm.Strategy == model.Plan { // a death leaves no script to record
 		return c, nil
 	}
-	return t.workUp(ctx, &search.Sighting{Facts: run.Facts, Schedule: calm, Epoch: run.Epoch, Output: run.Output, Status: status}, f, shrinks)
+	return t.workUp(ctx, &search.Sighting{Facts: run.Facts, Schedule: calm, Epoch: run.Epoch, Output: run.Output, Status: status}, f, care)
 }

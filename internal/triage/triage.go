@@ -35,6 +35,8 @@ type Case struct {
 	Replayed, Diverged bool
 	// Hurried says that more attempts or more time might have explained it better.
 	Hurried bool
+	// Unshrunk says that no simpler run was looked for, and OutOfTime that a limit on time ended the looking.
+	Unshrunk, OutOfTime bool
 }
 
 // Severity judges the finding by its evidence.
@@ -49,8 +51,13 @@ func (c *Case) adopt(f *finding.Finding, s model.Schedule, run *runner.Run) {
 func Rough(seen *search.Sighting, f *finding.Finding) *Case {
 	return &Case{
 		Finding: *f, Effort: seen.Status.Effort, Original: seen.Schedule, Schedule: seen.Schedule,
-		Run: &runner.Run{Epoch: seen.Epoch, Output: seen.Output},
+		Run: &runner.Run{Epoch: seen.Epoch, Output: seen.Output}, Unshrunk: true,
 	}
+}
+
+// Preemptions counts those of the case's run. It reports false if no run has recorded them.
+func (c *Case) Preemptions() (n int, counted bool) {
+	return c.Run.Record.Preemptions, c.Run.Steps > 0 || c.Run.Record.Preemptions > 0 || c.Schedule.Strategy == model.Default
 }
 
 // OverBudget is why a case is inexact that there was no time to confirm.
@@ -67,8 +74,6 @@ type Triage struct {
 	// shrinkTime, if set, stands in for the usual allowance. shrunk counts the findings that have had one.
 	shrinkTime time.Duration
 	shrunk     int
-	// grave says that the finding at hand has a failure's allowance, whatever it looks like.
-	grave bool
 	// shared holds the runs that were made for the findings of the latest sighting.
 	shared   []sharedRun
 	sighting *search.Sighting
@@ -86,30 +91,14 @@ func New(r *runner.Runner, config *search.Config) *Triage {
 
 // Examine works up one finding of a sighting. It returns runner.ErrRestart if the finding came of what
 // runs shared. If ctx ends or the deadline is long past, it returns the case as far as it got.
-func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
-	return t.examine(ctx, seen, f, true)
-}
-
-// ExamineFailure is Examine for a finding that looked like a warning, and has proved to be a failure.
-func (t *Triage) ExamineFailure(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
-	t.grave = true
-	defer func() { t.grave = false }()
-	return t.Examine(ctx, seen, f)
-}
-
-// Confirm is Examine without the shrinking, for a finding whose report nobody is waiting to read.
-func (t *Triage) Confirm(ctx context.Context, seen *search.Sighting, f *finding.Finding) (*Case, error) {
-	return t.examine(ctx, seen, f, false)
-}
-
-func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.Finding, shrinks bool) (*Case, error) {
+func (t *Triage) Examine(ctx context.Context, seen *search.Sighting, f *finding.Finding, care Care) (*Case, error) {
 	if seen != t.sighting {
 		t.sighting, t.shared = seen, nil
 	}
 	// Time for a process to start, and for the runs that confirm, trace and repeat.
 	limited, cancel := t.until(ctx, search.Patience(seen.Status.Slowest, 2*time.Second))
 	defer cancel()
-	c, err := t.workUp(limited, seen, f, shrinks)
+	c, err := t.workUp(limited, seen, f, care)
 	c.Hurried = c.Run.Trace.Diagnosis.CutShort || !t.Deadline.IsZero() && time.Now().After(t.Deadline)
 	switch {
 	case ctx.Err() != nil:
@@ -123,17 +112,17 @@ func (t *Triage) examine(ctx context.Context, seen *search.Sighting, f *finding.
 }
 
 // workUp returns a case even with an error.
-func (t *Triage) workUp(ctx context.Context, seen *search.Sighting, f *finding.Finding, shrinks bool) (*Case, error) {
+func (t *Triage) workUp(ctx context.Context, seen *search.Sighting, f *finding.Finding, care Care) (*Case, error) {
 	c := Rough(seen, f)
 	err := t.confirm(ctx, c, &seen.Status)
 	if err == nil && c.Inexact.Text == "" {
 		if fits(seen.Known, c) {
 			c.File, c.Run.Trace.Diagnosis = seen.Known.File, seen.Known.Diagnosis
 		}
-		err = t.finish(ctx, c, seen.Status.Slowest, shrinks)
+		err = t.finish(ctx, c, seen.Status.Slowest, care)
 	}
 	if err == nil && (c.Stalled || c.Run.Record.Slow) && c.Original.Stall > 0 {
-		return t.withoutStall(ctx, c, seen.Status, shrinks)
+		return t.withoutStall(ctx, c, seen.Status, care)
 	}
 	return c, err
 }

@@ -59,7 +59,7 @@ func (b *bench) examine(t *testing.T, seen *search.Sighting) (c *Case) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		var err error
-		c, err = b.Examine(t.Context(), seen, &seen.Findings[0])
+		c, err = b.Examine(t.Context(), seen, &seen.Findings[0], Usual)
 		require.NoError(t, err)
 	})
 	require.Zero(t, b.program.Alive.Load(), "a worker was left behind")
@@ -157,7 +157,7 @@ func TestFindingThatNeedsEarlierRunsRestartsTheSearch(t *testing.T) {
 		}
 	})
 	seen := b.sight(t, anyRun)
-	_, err := b.Examine(t.Context(), seen, &seen.Findings[0])
+	_, err := b.Examine(t.Context(), seen, &seen.Findings[0], Usual)
 	require.ErrorIs(t, err, runner.ErrRestart)
 	require.Equal(t, "a finding depended on earlier runs in its process", b.runner.Isolated())
 }
@@ -185,7 +185,7 @@ func TestFindingThatNeverRecursIsReportedAsInexact(t *testing.T) {
 	require.Contains(t, b.examine(t, seen).Inexact.Text, "it did not recur")
 
 	require.True(t, b.runner.Borrow())
-	_, err := b.Examine(t.Context(), seen, &seen.Findings[0])
+	_, err := b.Examine(t.Context(), seen, &seen.Findings[0], Usual)
 	require.ErrorIs(t, err, runner.ErrRestart, "workers may have met in a file")
 	b.runner.GiveBack()
 	require.False(t, b.runner.Borrow())
@@ -248,7 +248,7 @@ func TestInterruptKeepsTheFindingAndSaysItIsUnconfirmed(t *testing.T) {
 	seen := b.sight(t, anyRun)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	c, err := b.Examine(ctx, seen, &seen.Findings[0])
+	c, err := b.Examine(ctx, seen, &seen.Findings[0], Usual)
 	require.NoError(t, err)
 	require.Equal(t, seen.Findings[0], c.Finding)
 	require.Equal(t, "the search was interrupted before it was confirmed", c.Inexact.Text)
