@@ -116,3 +116,11 @@ func TestAFindingWithoutARecordClaimsNoCount(t *testing.T) {
 		require.True(t, row.Findings[0].Unshrunk)
 	}
 }
+
+func TestByDefaultAWarningTakesNoTimeFromTheSearch(t *testing.T) {
+	r := request()
+	r.Config = pipeline.DefaultConfig(1)
+	quick, slow := rowOf(t, tangledWarning(time.Millisecond), r), rowOf(t, tangledWarning(200*time.Millisecond), r)
+	require.Equal(t, quick.Fingerprint, slow.Fingerprint)
+	require.Greater(t, slow.TotalRuns, 40)
+}

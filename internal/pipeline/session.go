@@ -95,6 +95,7 @@ func (s *Session) Replay(ctx context.Context, schedule model.Schedule, epoch int
 // Search explores the subject, and triages each new finding as it comes.
 func (s *Session) Search(ctx context.Context, config Config) (*Outcome, error) {
 	config.SkipLogs = s.inCall // package sched passes the reason on
+	config.Unhurried = s.Config.Time == 0
 	for {
 		o, err := s.attempt(ctx, config)
 		start, neverStarted := errors.AsType[runner.StartError](err)

@@ -20,7 +20,7 @@ func (s *search) account(seen *Sighting, steps int64) error {
 	seen.Allow = s.allowance
 	before := s.budget.elapsed()
 	enough, err := s.listener.Hear(seen)
-	if took := s.budget.elapsed() - before; s.config.Shrink > 0 { // the user has given that time besides
+	if took := s.budget.elapsed() - before; s.config.excusesListener() {
 		s.budget.excused += took
 	} else {
 		s.budget.triaged += took

@@ -38,6 +38,8 @@ type Config struct {
 	Timeout time.Duration
 	// Shrink, if set, is the time to spend on shrinking each finding, in place of a number of attempts.
 	Shrink time.Duration
+	// Unhurried says that the user has set no time, so that what the listener takes is not limited and does not count.
+	Unhurried bool
 	// Shard is this search's part of the runs, from 0, out of Shards.
 	Shard, Shards int
 	// First holds schedules to run before any other.
@@ -68,5 +70,8 @@ func (c *Config) Limits() (runs int, limit time.Duration) {
 	}
 	return max(DefaultRuns, c.MinRuns), DefaultTime
 }
+
+// excusesListener reports whether findings are worked up outside the search's time.
+func (c *Config) excusesListener() bool { return c.Unhurried || c.Shrink > 0 }
 
 func (c *Config) defaulted() bool { return c.Runs == 0 && c.Time == 0 && c.Share == nil }

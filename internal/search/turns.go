@@ -58,15 +58,15 @@ type Allowance struct {
 // runsToWorkUp is how many runs it takes to confirm, trace and repeat a finding, with one to spare.
 const runsToWorkUp = 4
 
-// allowance may wait for a turn. A failure ends the search, so it may have all the time that is left,
-// and is confirmed even if there is none. Anything else leaves most of the time to the search.
+// allowance may wait for a turn. Of a time that the user has set, a failure may have all that is left, since it
+// ends the search, and is confirmed even if there is none. Anything else leaves most of it to the search.
 func (s *search) allowance(failure bool) Allowance {
 	const lesserShare = 4
 	b, cost := &s.budget, runsToWorkUp*s.budget.slowest
 	if b.shared() {
 		return s.sharedAllowance(failure, cost)
 	}
-	if b.time == 0 || s.config.Shrink > 0 || failure && b.defaulted {
+	if b.time == 0 || s.config.excusesListener() {
 		return Allowance{}
 	}
 	left, grace := b.time-b.elapsed(), timeshare.Grace(b.time)
