@@ -9,6 +9,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
@@ -81,6 +82,13 @@ type Outcome struct {
 	Interrupted bool
 	// Isolated says why each run had a process of its own, if it did.
 	Isolated string
+}
+
+// Probe is Search as if no finding were known, and adds none to Known. It is for a lead that must see a
+// finding worked up before it can give it its name.
+func (s *Session) Probe(ctx context.Context, config Config) (*Outcome, error) {
+	unaware := Session{runner: s.runner, acceptance: acceptance{file: &known.File{}}, inCall: s.inCall}
+	return unaware.Search(ctx, config)
 }
 
 // Replay makes one traced run in a fresh process, whose clock begins at epoch.
