@@ -4,6 +4,7 @@ package engine
 // evidence and acts; package livelock has the rules.
 
 import (
+	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/clock"
 	"github.com/racerepro/racerepro/internal/inproc/livelock"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -21,6 +22,8 @@ type watched struct {
 	inCycle livelock.Sighting
 	// These are how many it had taken when time last drifted, and when the run had settled.
 	stepsAtDrift, stepsAtSettling int
+	// spun is the time that has drifted by while it could run.
+	spun int64
 }
 
 // progress is how many steps a goroutine had taken of its own, and the run in all.
@@ -84,13 +87,35 @@ func (r *run) drift() int64 {
 		r.watch.ResetDrift()
 		return 0
 	}
+	before := shared.Now
 	due := r.clock.Drift(&shared.Now, d, !r.watch.Waiting())
+	if r.watch.Waiting() {
+		r.all.noteSpinning(shared.Now - before)
+	}
 	r.locks.timePassed(shared.Now)
 	if due {
 		r.watch.ResetDrift()
 		return 0
 	}
 	return d
+}
+
+func (all goroutines) noteSpinning(drift int64) {
+	for _, g := range all {
+		if g.runnable() {
+			g.watched.spun += drift
+		}
+	}
+}
+
+// spinners returns those that have kept the clock from jumping for minutes, and are still at it.
+func (all goroutines) spinners(now int64) goroutines {
+	if shared.Rules < abi.Rules3 {
+		return nil
+	}
+	return all.filter(func(g *goroutine) bool {
+		return !g.resident && g.status != ended && livelock.Spins(g.watched.spun, now-g.lastActive)
+	})
 }
 
 // checkRealTime gives up on a run that has passed its deadline.
@@ -134,6 +159,12 @@ func (r *run) checkHidden() {
 	}
 	if revised() && age.TestIdle >= livelock.Overdue {
 		age.Patient = r.watch.Waits(r.steps - r.testMoved.all)
+	}
+	for _, g := range r.all.spinners(shared.Now) {
+		age.Spinning = true
+		if g == r.root {
+			age.TestSpun = g.watched.spun
+		}
 	}
 	switch age.Judge(func() bool { return r.clock.Earliest(isLongWait) != nil }) {
 	case livelock.Deadlock:

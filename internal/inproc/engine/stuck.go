@@ -73,11 +73,10 @@ func (j *judge) spins(message string) {
 		return
 	}
 	run.over = true
-	// A test that polls on a ticker is blocked whenever the clock jumps, and is a spinner all the same.
-	rootPolls := shared.Now-run.root.lastActive < recently && !run.watch.Idle()
-	spinners := run.all.filter(func(g *goroutine) bool {
-		return !g.resident && (g.status == asleep || g.runnable() || g == run.root && rootPolls)
-	})
+	spinners := run.all.spinners(shared.Now)
+	if spinners == nil {
+		spinners = run.stillMoving()
+	}
 	if run.outside.looping > 0 {
 		message = "a goroutine loops for ever, with no scheduling point"
 		spinners = run.all.filter(func(g *goroutine) bool { return g.Loops && g.status == away })
@@ -91,6 +90,15 @@ func (j *judge) spins(message string) {
 		}
 	}
 	j.fail(f)
+}
+
+// stillMoving returns the suspects of a livelock in which none stands out.
+func (r *run) stillMoving() goroutines {
+	// A test that polls on a ticker is blocked whenever the clock jumps, and is a spinner all the same.
+	rootPolls := shared.Now-r.root.lastActive < recently && !r.watch.Idle()
+	return r.all.filter(func(g *goroutine) bool {
+		return !g.resident && (g.status == asleep || g.runnable() || g == r.root && rootPolls)
+	})
 }
 
 // stuckFinding blames the culprits, and lists the other goroutines that wait.

@@ -8,7 +8,8 @@ package livelock
 //
 // Virtual time is free, so a test may well wait for half an hour of simulation. Only effort tells that
 // from a wait for a reply that never comes, beside a heartbeat. Either is a deadlock once the test's own
-// goroutine has not moved for ten virtual minutes, and for far more steps than a run that ended took.
+// goroutine has not moved for ten virtual minutes, and for far more steps than a run that ended took. But if
+// a goroutine has been spinning all that time, it is a livelock, as it would be without the ticker.
 
 import "github.com/racerepro/racerepro/internal/inproc/clock"
 
@@ -41,7 +42,14 @@ type Age struct {
 	Jumps    int
 	// Patient says that the test's wait has not yet taken too many steps.
 	Patient bool
+	// Spinning says that some goroutine Spins. If the test's own does, TestSpun says for how long it has.
+	Spinning bool
+	TestSpun int64
 }
+
+// Spins reports whether a goroutine has spent most of an overdue run polling, and has not stopped. It is given
+// the time that has drifted by while that could run, and the time since its last step.
+func Spins(spun, idle int64) bool { return spun >= Overdue/2 && idle <= 2*mostDrift }
 
 // Waits notes that the test's own goroutine has stood still for so many steps and for longer than Overdue.
 // It reports whether a healthy run might.
@@ -58,8 +66,12 @@ func (a Age) Judge(waitsLongOnPurpose func() bool) Verdict {
 	switch {
 	case a.Elapsed < Overdue, a.Jumps < fewestJumps, waitsLongOnPurpose():
 		return Undecided
+	case a.TestSpun >= Overdue:
+		return Livelock
 	case a.TestIdle >= Overdue && a.Patient:
 		return Undecided
+	case a.TestIdle >= Overdue && a.Spinning:
+		return Livelock
 	case a.TestIdle >= Overdue:
 		return Deadlock
 	case a.Jumps >= mostJumps:
