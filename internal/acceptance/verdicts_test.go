@@ -97,3 +97,17 @@ func TestRecordingsReplayInAnotherEnvironment(t *testing.T) {
 	require.NoError(t, err)
 	require.NotContains(t, string(content), "hunter2")
 }
+
+func TestRacereprosOwnMemoryFailsNoTest(t *testing.T) {
+	t.Parallel()
+	built := compile(t, "verdicts/memory", build.Options{})
+	for test, want := range map[string]string{
+		"TestTimersAreCollected": report.Inconclusive, "TestMemoryIsKept": report.Fail, "TestAnotherGoroutineRaces": report.Fail,
+	} {
+		request := pipeline.Request{Subject: built.Subject(test, target.Selection{}), Config: config(1, 100), Output: pipeline.Output{Dir: t.TempDir()}, OrPlainly: true}
+		result, err := withWorkers(built, 1).Run(t.Context(), request)
+		require.NoError(t, err)
+		require.Equal(t, want, result.Row.Verdict, "%s: %s", test, result.Row.Message)
+		require.Equal(t, test != "TestAnotherGoroutineRaces", result.Row.Plain, test)
+	}
+}

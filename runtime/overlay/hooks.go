@@ -87,6 +87,7 @@ var runtimeHooks = []hook{
 	{"runtime", "NumGoroutine", "", "if rrControlled() { rrMeets(rrabi.CountsGoroutines); return rrabi.Shared.Live }"},
 	{"runtime", "Stack", "", "if all { rrMeets(rrabi.CountsGoroutines) }"},
 	{"runtime", "goroutineProfileWithLabels", "", "rrMeets(rrabi.CountsGoroutines)"},
+	{"runtime", "ReadMemStats", "", "rrMeets(rrabi.CountsMemory)"},
 	{"runtime", "NumCPU", "", "if rrControlled() { return rrCPUs }"},
 	{"runtime", "GOMAXPROCS", "", "if rrControlled() { return rrSetProcs(n) }"},
 	{"runtime", "legacy_fastrand", "", "if rrControlled() { return uint32(rrRand()) }"},

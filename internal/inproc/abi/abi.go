@@ -127,6 +127,7 @@ const (
 	WalksRawMap // in the order of its memory, which differs between processes
 	ManyCuts
 	SharesPort
+	CountsMemory
 )
 
 // Stack depths, in physical frames.

@@ -3,6 +3,7 @@ package engine
 // What package testing and the runtime tell the engine about the test.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,6 +88,11 @@ func (j *judge) testFailed(g *goroutine) {
 	message := strings.TrimSpace(g.lastLog)
 	if message == "" {
 		message = "the test was marked as failed"
+	}
+	if o := &j.run.outcome; g == j.run.unknowns.weigher && !j.failed {
+		headline, _, _ := strings.Cut(message, "\n")
+		o.Uncontrolled = cmp.Or(o.Uncontrolled, model.Remark{Text: "it measures memory, which includes racerepro's own, and then fails: " + headline, At: stack.Site()})
+		return
 	}
 	j.failAt(finding.Assertion, message, p)
 }

@@ -17,8 +17,13 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
-// unknowns holds the first event of a run that matters only if it has several goroutines.
-type unknowns struct{ ifConcurrent model.Remark }
+// unknowns holds the events of a run that matter only if something else happens.
+type unknowns struct {
+	// ifConcurrent is the first that does if the run has several goroutines.
+	ifConcurrent model.Remark
+	// weigher is the last goroutine in which the user's own code has read the statistics of memory.
+	weigher *goroutine
+}
 
 func remarkAt(text string, s *site) model.Remark { return model.Remark{Text: text, At: placeOf(s)} }
 
@@ -61,6 +66,10 @@ func meets(at *abi.G, kind abi.Unknown) {
 		r.unlist("where a long TCP read is split", g.site)
 	case abi.SharesPort:
 		r.unvaried("which of the sockets that share a port gets a connection or a datagram", call())
+	case abi.CountsMemory:
+		if call().Innermost == model.User && shared.Rules >= abi.Rules3 {
+			r.unknowns.weigher = g
+		}
 	case abi.WalksRawMap:
 		if s := walk(); !s.Private {
 			r.inexact("it walks a huge map, or one with a NaN as a key, in an order that is not recorded", s)
