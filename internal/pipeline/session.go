@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -194,10 +195,18 @@ func (s *Session) withdrawArtefact(ctx context.Context, t *triage.Triage, o *Out
 	case why.Text != "":
 		o.Cases, o.Inconclusive = nil, why
 	case err != nil && timeshare.IsOver(limited):
-		o.Notes = append(o.Notes, "no run passed, and the budget left no time to see whether a plain one does")
+		o.WithdrawUnchecked("whether it passes without racerepro")
 		return nil
 	}
 	return err
+}
+
+// WithdrawUnchecked makes an outcome inconclusive whose first case may be no fault of the test's. If it
+// fails plainly too, the run of the package as a whole reports that.
+func (o *Outcome) WithdrawUnchecked(question string) {
+	headline, _, _ := strings.Cut(o.Cases[0].Message, "\n")
+	o.Inconclusive = model.Remark{Text: "it failed, and the budget left no time to see " + question + ": " + headline}
+	o.Cases = nil
 }
 
 func explainStart(e runner.StartError) model.Remark {

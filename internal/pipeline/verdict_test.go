@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -17,6 +19,7 @@ import (
 	"github.com/racerepro/racerepro/internal/proc"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner/runnertest"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 const budget = 300
@@ -307,4 +310,25 @@ func TestPlainRunCannotUndoAFailure(t *testing.T) {
 	}}), r)
 	require.Equal(t, report.Fail, row.Verdict)
 	require.False(t, row.Plain)
+}
+
+func TestFailureThatControlMayCauseIsNoneUntilThatIsChecked(t *testing.T) {
+	for plainly, verdict := range map[bool]string{true: report.Inconclusive, false: report.Fail} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, timeshare.ErrOver)
+			defer cancel()
+			program := &runnertest.Program{Plainly: proc.PlainRun{Passed: plainly}}
+			program.Test = func(r *runnertest.Run) {
+				if program.PlainRuns.Load() > 0 {
+					<-ctx.Done()
+				}
+				r.ReadClock = true
+				r.Fail(finding.Assertion, "Elapsed")
+			}
+			result, err := pipelinetest.New(t, program).Run(ctx, request())
+			require.NoError(t, err)
+			assert.Equal(t, verdict, result.Row.Verdict)
+			assert.Equal(t, plainly, strings.Contains(result.Row.Message, "no time to see whether it passes without racerepro"), result.Row.Message)
+		})
+	}
 }

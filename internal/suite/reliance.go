@@ -44,7 +44,9 @@ func (p *Package) excusingReliance(id string, patience time.Duration, s *standin
 			s.hopeless = s.leans == nowhere
 		}
 		if s.hopeless && timeshare.IsOver(ctx) {
-			o.Notes = append(o.Notes, "the budget left no time to see whether it passes after other tests")
+			if len(o.Cases) > 0 && needsNoSchedule(o.Cases[0]) {
+				o.WithdrawUnchecked("whether it passes after other tests")
+			}
 			return o, nil
 		}
 		o.Interrupted = ctx.Err() != nil && !timeshare.IsOver(ctx)
@@ -58,15 +60,12 @@ func (p *Package) excusingReliance(id string, patience time.Duration, s *standin
 // mayAlwaysFail allows for a first run that passed, by using up a file which an earlier test had left.
 // A failure that was accepted earlier has been looked into.
 func (p *Package) mayAlwaysFail(session *pipeline.Session, o *pipeline.Outcome) bool {
-	cases := slices.Clone(o.Cases[:min(len(o.Cases), 1)])
-	if p.Pipeline.Target.Known.All {
-		for _, c := range session.Known {
-			cases = append(cases, c.Case)
-		}
-	}
-	return !o.Interrupted && slices.ContainsFunc(cases, func(c *triage.Case) bool {
-		return c.Severity() == finding.Failure && (c.Evidence.NeverPasses || len(c.Schedule.Departures) == 0)
-	})
+	beingAccepted := p.Pipeline.Target.Known.All && slices.ContainsFunc(session.Known, func(c pipeline.KnownCase) bool { return needsNoSchedule(c.Case) })
+	return !o.Interrupted && (beingAccepted || len(o.Cases) > 0 && needsNoSchedule(o.Cases[0]))
+}
+
+func needsNoSchedule(c *triage.Case) bool {
+	return c.Severity() == finding.Failure && (c.Evidence.NeverPasses || len(c.Schedule.Departures) == 0)
 }
 
 // before returns what go test runs before the test or example with this id.

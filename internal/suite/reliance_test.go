@@ -1,8 +1,10 @@
 package suite
 
 import (
+	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +14,7 @@ import (
 	"github.com/racerepro/racerepro/internal/recording"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner/runnertest"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 // use fails unless TestCreate has run, and otherwise plays then.
@@ -93,4 +96,15 @@ func TestOneRowHasBothTestsOfAName(t *testing.T) {
 	found := rows["TestA"].Findings
 	require.Len(t, found, 2)
 	assert.NotEqual(t, found[0].File, found[1].File)
+}
+
+func TestFailureThatOtherTestsMayExcuseIsNoneUntilThatIsChecked(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	defer cancel(nil)
+	f := newFake(t, passing("TestCreate"), use(func(*runnertest.Run) { cancel(timeshare.ErrOver) }))
+	s, err := f.explore(ctx, "TestUse", time.Minute, nil)
+	require.NoError(t, err)
+	assert.Equal(t, report.Inconclusive, s.row.Verdict)
+	assert.Contains(t, s.row.Message, "no time to see whether it passes after other tests")
+	assert.False(t, s.fails(), "the run of the package as a whole must include it")
 }
