@@ -39,7 +39,14 @@ func (s *search) firstRun(t trial) (*runner.Run, error) {
 		unfinished := run.Unfinished.Text != ""
 		switch found := run.Subtests; {
 		case found.Slow || unfinished && len(found.Names) > 0:
-			return run, s.split(t, run)
+			names, err := s.subtestsOf(t, run)
+			if err != nil || !isTable(len(names), found.Ran) {
+				s.result.Subtests = names
+				s.done = found.LeftOut || run.Stopped() && !run.Nested
+				return run, err
+			}
+			s.runner.Main().Close()
+			survey = wire.Survey{}
 		case !unfinished || !s.budget.shared() || limit >= s.budget.timeout:
 			return run, nil
 		case !s.await(timeshare.Retry, 2*limit):
@@ -73,21 +80,26 @@ func (s *search) look(t trial, survey wire.Survey) (*runner.Run, error) {
 	return run, err
 }
 
-// split ends the search with the names of all the subtests.
-func (s *search) split(t trial, first *runner.Run) error {
-	s.result.Subtests = first.Subtests.Names
-	s.done = first.Subtests.LeftOut || first.Stopped() && !first.Nested
+// subtestsOf returns the names of all the subtests, also those that the first run did not get to.
+func (s *search) subtestsOf(t trial, first *runner.Run) ([]string, error) {
 	if first.Unfinished.Text == "" {
-		return nil
+		return first.Subtests.Names, nil
 	}
 	s.runner.Main().Close()
 	job := s.job(t.schedule, wire.Bare)
 	job.Survey, job.Limit = wire.Survey{Of: s.config.Survey}, max(job.Limit, int64(briefRun))
 	listing, err := s.runner.Cold(s.ctx, job, 0)
-	if err == nil && len(listing.Subtests.Names) > len(s.result.Subtests) {
-		s.result.Subtests = listing.Subtests.Names
+	if err == nil && len(listing.Subtests.Names) > len(first.Subtests.Names) {
+		return listing.Subtests.Names, nil
 	}
-	return err
+	return first.Subtests.Names, err
+}
+
+// isTable reports whether subtests are slow only by their number, given how many ran before they counted as slow.
+// Each search apart starts a process, and passes over all the others. For so many, that would use up the time.
+func isTable(subtests, ran int) bool {
+	const many, quick = 200, 10
+	return subtests > many && ran >= quick
 }
 
 // noteBlocker ends a search that has gone on past a failure in its first run, if that ended the run in a

@@ -70,6 +70,9 @@ func (s *survey) meets(run *run, name string) (leftOut bool) {
 	}
 	found.Names = append(found.Names, name)
 	found.LeftOut = s.slow(run)
+	if !found.LeftOut {
+		found.Ran++
+	}
 	return found.LeftOut
 }
 

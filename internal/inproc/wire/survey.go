@@ -14,6 +14,8 @@ type Survey struct {
 type Subtests struct {
 	// Names are full ones. A run that did not return may have missed some.
 	Names []string
+	// Ran counts the first of them, which were not left out.
+	Ran int
 	// Slow says that the run passed a limit. LeftOut adds that some did not run, so that it proves nothing.
 	Slow, LeftOut bool
 }

@@ -94,7 +94,7 @@ func (p *process) Do(ctx context.Context, job *wire.Job) (*wire.Reply, string, e
 func (p *process) Close() { p.program.Alive.Add(-1) }
 
 func (p *process) Run(s *model.Schedule, detail wire.Detail, wanted engine.Wanted) *wire.Outcome {
-	r := &Run{Schedule: s, Input: p.job.Input, Earlier: p.runs, limit: time.Duration(p.job.Limit), wanted: wanted}
+	r := &Run{Schedule: s, Input: p.job.Input, Survey: p.job.Survey, Earlier: p.runs, limit: time.Duration(p.job.Limit), wanted: wanted}
 	p.runs++
 	p.program.Runs.Add(1)
 	r.Step("start")

@@ -17,6 +17,7 @@ type Run struct {
 	wire.Outcome
 	Schedule *model.Schedule
 	Input    []byte
+	Survey   wire.Survey
 	// Earlier counts the runs that its process has made before.
 	Earlier int
 	// Death, if set, ends the process.
