@@ -79,13 +79,14 @@ func audienceFor(run *run, detail wire.Detail) audience {
 }
 
 // userPrinter sums up the steps in the user's own code, in any order. The profiler and the recorder embed it.
+// It leaves out wakings: whether an operation has to wait depends on how long libraries take over their caches.
 type userPrinter struct {
 	unconcerned
 	sum uint64
 }
 
 func (p *userPrinter) stepping(g *goroutine) {
-	if g.site.Innermost == model.User && !g.resident {
+	if g.site.Innermost == model.User && !g.resident && g.Op != abi.OpResume {
 		p.sum += strategy.Mix(g.site.Key)
 	}
 }
