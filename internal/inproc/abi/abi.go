@@ -136,6 +136,9 @@ const (
 	FullDepth = 48
 )
 
+// Crowd is about as many goroutines as fit in a processor's nearer caches.
+const Crowd = 1000
+
 // G is the part of a controlled goroutine that the hooks and the engine share.
 type G struct {
 	State State
@@ -155,21 +158,22 @@ type G struct {
 	// Off counts enclosing calls into the runtime or the engine, inside which no hook acts.
 	Off    int32
 	Object uintptr
-	// Amount is the length of a sleep, or the size of a memory access.
-	Amount int64
 	// Sync is the sync value behind Object, for operations of package sync.
 	Sync unsafe.Pointer
-	// Channels are the channels of a select.
-	Channels []uintptr
-	// Case, once cleared, is set by the next select: to n for its nth send, -n for its nth receive, or DefaultCase.
-	Case int
-	// Random is the state of the goroutine's own random stream.
-	Random uint64
-	// Handle is the runtime's goroutine.
+	// Handle is the runtime's goroutine, and Frame is about where on its stack it will go on.
 	Handle unsafe.Pointer
+	Frame  uintptr
 	// Link chains the goroutines in Shared.Woken and in the inbox.
 	Link *G
-	Call Call
+	// Case, once cleared, is set by the next select: to n for its nth send, -n for its nth receive, or DefaultCase.
+	Case int
+	// Amount is the length of a sleep, or the size of a memory access.
+	Amount int64
+	// Channels are the channels of a select.
+	Channels []uintptr
+	// Random is the state of the goroutine's own random stream.
+	Random uint64
+	Call   Call
 	// Life is nil unless it runs on a simulated host.
 	Life *Life
 }
@@ -315,6 +319,9 @@ var Runtime struct {
 	Spawn func(f func())
 	// TakeBorn binds g to the oldest goroutine not yet known to the engine.
 	TakeBorn func(g *G)
+	// Fetch asks for some memory ahead of its use, and Expect for the runtime's share of g, which runs soon.
+	Fetch  func(start unsafe.Pointer, size uintptr)
+	Expect func(g *G)
 	// Discard ends a goroutine that is Held or Blocked, with no deferred call. If it cannot, that one is never woken again.
 	Discard func(g *G) (gone bool)
 	// Blind makes the race detector ignore the calling goroutine, controlled or not, until Unblind.

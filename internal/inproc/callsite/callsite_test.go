@@ -4,6 +4,7 @@ import (
 	"path"
 	"runtime"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -201,4 +202,10 @@ func TestInlinedCallsAppearOnceWhetherOrNotTheyAreListed(t *testing.T) {
 	if len(table.callsAt(pcs[1])) == 3 { // unless the build inlines nothing
 		require.Equal(t, listed, table.Symbolize(pcs[:2]))
 	}
+}
+
+func TestWhatAStepReadsOfASiteIsInOneCacheLine(t *testing.T) {
+	const line = 64
+	require.Zero(t, unsafe.Sizeof(Site{})%line)
+	require.LessOrEqual(t, unsafe.Offsetof(Site{}.Name), uintptr(line))
 }

@@ -22,6 +22,8 @@ type Site struct {
 	// Visits is the engine's count of them in the run VisitedIn. BusyIn is the latest run that had many.
 	Visits            uint32
 	VisitedIn, BusyIn uint64
+	// Next is the site that the engine last saw follow it, and probably will again.
+	Next *Site
 	// Quiet sites lie in library code whose interleavings are of no interest to a test, and whose
 	// steps vary with what the process has cached. They are no scheduling points.
 	Quiet bool
@@ -30,8 +32,8 @@ type Site struct {
 	// Proxy says that its caller may only be calling the program's own method value.
 	Proxy bool
 	Op    abi.Op
-	// Innermost is the origin of the frame that gives it its name.
-	Innermost model.Origin
+	// Innermost is the origin of the frame that gives it its name, and Nearest is that of Near.
+	Innermost, Nearest model.Origin
 	// Owner is for a site that sets a finalizer or the like.
 	Owner Owner
 	// Name has no line number, so that recordings survive edits.
@@ -41,6 +43,8 @@ type Site struct {
 	Stack model.Stack
 	// Statement is set for a site that may start goroutines.
 	Statement *GoStatement
+	// At 192 bytes a site begins at a cache line, and that one has all that a step reads.
+	_ [40]byte
 }
 
 // GoStatement is a line that starts goroutines, as reached through one chain of callers. A helper's
@@ -116,6 +120,7 @@ func (t *Table) Add(hash uint64, pcs []uintptr, op abi.Op) *Site {
 	}
 	s.Hash = hash
 	s.Stack = stack
+	s.Nearest = s.Near.Origin
 	if op == abi.OpSpawned || op == abi.OpTimer {
 		s.Statement = t.statementAt(stack)
 	}

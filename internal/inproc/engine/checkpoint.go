@@ -20,8 +20,8 @@ type watched struct {
 	steps   int
 	stacks  livelock.Stacks
 	inCycle livelock.Sighting
-	// These are how many it had taken when time last drifted, and when the run had settled.
-	stepsAtDrift, stepsAtSettling int
+	// stepsAtSettling is how many it had taken when the run had settled.
+	stepsAtSettling int
 	// spun is the time that has drifted by while it could run.
 	spun int64
 }
@@ -83,14 +83,15 @@ func (r *run) drift() int64 {
 	if r.clock.Len() == 0 && shared.ClockReads == 0 { // nobody could tell
 		return d
 	}
-	if revised() && !r.fairness.allowsDrift(r.all, r.steps) {
+	awake := r.awake.among(r.all)
+	if revised() && !r.fairness.allowsDrift(awake, r.steps) {
 		r.watch.ResetDrift()
 		return 0
 	}
 	before := shared.Now
 	due := r.clock.Drift(&shared.Now, d, !r.watch.Waiting())
 	if r.watch.Waiting() {
-		r.all.noteSpinning(shared.Now - before)
+		awake.noteSpinning(shared.Now - before)
 	}
 	r.locks.timePassed(shared.Now)
 	if due {

@@ -56,7 +56,7 @@ func choose(at *abi.G, kind abi.Choice, n int) int {
 	case abi.ChooseOwnItem:
 		return r.chooseIfSlow(g, g.site, kind, n)
 	}
-	s := siteOf(g, choiceOps+abi.Op(kind))
+	s := capturedSite(choiceOps + abi.Op(kind))
 	if s.Quiet && kind != abi.ChooseValue {
 		r.observer.passed(g, s)
 		return 0

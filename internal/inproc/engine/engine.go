@@ -56,7 +56,7 @@ func Boot(setup *wire.Setup) {
 	r.begin(&model.Schedule{Seed: uint64(setup.Epoch)}, wire.Bare, 0)
 	main := r.newGoroutine(lineage{path: "init", hash: model.Hash("init"), resident: true}, nowhere)
 	r.beginStep(main)
-	driver.Hidden, driver.site, driver.spawn = true, nowhere, nowhere
+	driver.Hidden, driver.site, driver.reached, driver.spawn = true, nowhere, nowhere, nowhere
 	rt.StartDriver(&driver.G, &main.G, drive)
 }
 

@@ -42,7 +42,7 @@ func (r *run) heldLong(l *lock, since int64) {
 	if !revised() || r.readyCount+len(l.queue) < 2 {
 		return
 	}
-	heir := r.all.starvedOf(l, since)
+	heir := r.awake.among(r.all).starvedOf(l, since)
 	if heir != nil {
 		r.locks.letThrough(l, heir)
 		r.fairness.heir = heir
@@ -67,12 +67,9 @@ func (all goroutines) starvedOf(l *lock, taken int64) *goroutine {
 func (f *fairness) allowsDrift(all goroutines, step int) bool {
 	for _, g := range all {
 		couldRun := (g.status == ready || g.status == queued) && g.CanRun()
-		if couldRun && g.readyAt <= f.drifted && g.Steps == g.watched.stepsAtDrift {
+		if couldRun && g.readyAt <= f.drifted && g.lastStep <= f.drifted {
 			return false
 		}
-	}
-	for _, g := range all {
-		g.watched.stepsAtDrift = g.Steps
 	}
 	f.drifted = step
 	return true

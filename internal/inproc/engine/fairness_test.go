@@ -34,14 +34,14 @@ func TestTimeDoesNotDriftUnderAGoroutineThatIsPassedOver(t *testing.T) {
 	var f fairness
 	busy, passedOver, waiting := &goroutine{}, &goroutine{}, &goroutine{status: blocked}
 	all := goroutines{busy, passedOver, waiting}
-	busy.Steps = 1024
+	busy.lastStep = 1024
 	require.False(t, f.allowsDrift(all, 1024))
-	passedOver.Steps++
+	busy.lastStep, passedOver.lastStep = 2048, 2000
 	require.True(t, f.allowsDrift(all, 2048))
 
-	busy.Steps++
+	busy.lastStep = 3072
 	passedOver.readyAt = 3000
 	require.True(t, f.allowsDrift(all, 3072), "it has only just been woken")
-	busy.Steps++
+	busy.lastStep = 4096
 	require.False(t, f.allowsDrift(all, 4096))
 }

@@ -179,7 +179,7 @@ func maybe(name string) (strikes bool) {
 	if g == &driver || r.judge.returned {
 		return false
 	}
-	at := siteOf(g, choiceOps+abi.Op(abi.ChooseFault))
+	at := capturedSite(choiceOps + abi.Op(abi.ChooseFault))
 	strikes = r.strikesIn(g, at, hosts.Maybe, name, 1) > 0
 	if strikes {
 		r.describeFault(model.Fault{What: "fault " + strconv.Quote(name), At: at.Near, Injected: true})

@@ -27,21 +27,20 @@ const (
 
 // lineage identifies a goroutine by its ancestry, which does not depend on the schedule.
 type lineage struct {
-	path     string // only for residents, and in recorded runs
-	hash     uint64
+	hash uint64
+	// host is nil for the test's own.
+	host     *host
 	resident bool
 	// crowded says that it, or an ancestor, is a late one of many children.
 	crowded bool
+	path    string // only for residents, and in recorded runs
 	// test is the full name of the test that it works for.
 	test string
-	// host is nil for the test's own.
-	host *host
 }
 
 type goroutine struct {
 	strategy.Task // first, so that the hooks' pointer to its G points here too
-	lineage
-	status status
+	status        status
 	// suspended says that the step which it passes to the driver has been accounted for.
 	suspended bool
 	// did is the operation of its step in progress, which ends at its next point.
@@ -52,26 +51,32 @@ type goroutine struct {
 	// acquiring is the lock that it will hold once its operation is through, for reading if acquiringShared.
 	acquiringShared bool
 	acquiring       *lock
-	holds           []hold
-	// site is that of its next operation, and spawn that of its go statement.
-	site, spawn *site
-	recent      recent
-	children    int
-	choices     int
-	quietOps    int
-	spin        livelock.Spin
-	name        string
-	lastLog     string
+	// holds begins in firstHold.
+	holds     []hold
+	firstHold [1]hold
+	// site is that of its next operation, and reached that of its latest point, which may have been a quiet one.
+	site, reached *site
+	recent        recent
+	quietOps      int
+	spin          livelock.Spin
+	// lastActive is the virtual time of its latest step, and lastStep the number.
+	lastActive int64
+	lastStep   int
+	// readyAt is the step in which it was last started or woken.
+	readyAt int
+	lineage
+	// spawn is the site of its go statement. A plain step uses no field from here on: see fetch.
+	spawn    *site
+	children int
+	choices  int
+	name     string
+	lastLog  string
 	// failing names the test that it is marking as failed.
 	failing string
 	// cleanup is where the latest of a test's cleanups that it has begun was registered.
 	cleanup []uintptr
 	// waitStack is where it went away.
 	waitStack model.Stack
-	// lastActive is the virtual time of its latest step.
-	lastActive int64
-	// readyAt is the step in which it was last started or woken.
-	readyAt int
 	// leftover says that it was still there when the run had settled.
 	leftover bool
 	// killed says that it died with its host, and paysForCall that it has yet to return from a system call which it sleeps off.

@@ -22,6 +22,12 @@ type nesting struct {
 	party finding.Party
 }
 
+// An edge repeats a nesting's inner lock, so that a look along a list of them stays in the list.
+type edge struct {
+	to *lock
+	*nesting
+}
+
 // These bound the cost of a program that nests a great many locks. Beyond them a cycle can be
 // missed, but none is made up.
 const (
@@ -71,7 +77,7 @@ func isNews(outer, inner hold, all []hold) bool {
 	if outer.lock == inner.lock || outer.site.Op == abi.OpOnce || len(known) >= mostPerLock {
 		return false
 	}
-	return !slices.ContainsFunc(known, func(n *nesting) bool { return n.covers(outer, inner, all) })
+	return !slices.ContainsFunc(known, func(e edge) bool { return e.to == inner.lock && e.covers(outer, inner, all) })
 }
 
 func (o *lockOrder) add(g *goroutine, outer, inner hold) *nesting {
@@ -83,7 +89,7 @@ func (o *lockOrder) add(g *goroutine, outer, inner hold) *nesting {
 	n.outer, n.inner = outer, inner
 	n.all = append(n.all[:0], g.holds...)
 	n.party = finding.Party{Role: finding.Nests, ID: g.ID, Name: g.name, Op: g.Op, Stack: g.site.Stack, Spawn: g.spawn.Stack}
-	outer.lock.after = append(outer.lock.after, n)
+	outer.lock.after = append(outer.lock.after, edge{inner.lock, n})
 	outer.lock.nested = true
 	inner.lock.nested = true
 	return n
@@ -123,7 +129,8 @@ func (o *lockOrder) closeChain() (closed bool) {
 	if length > 1 && excludes(last.inner, o.chain[0].outer) {
 		return true
 	}
-	for _, next := range last.inner.lock.after {
+	for _, e := range last.inner.lock.after {
+		next := e.nesting
 		o.triesLeft--
 		if o.triesLeft < 0 || length == longestCycle {
 			return false

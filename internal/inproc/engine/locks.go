@@ -24,7 +24,7 @@ type lock struct {
 	holders goroutines
 	queue   goroutines
 	// after lists the locks that were taken while this one was held.
-	after []*nesting
+	after []edge
 	// nested says that some nesting refers to it.
 	nested bool
 	sharing
@@ -58,8 +58,8 @@ type lockTable struct {
 	order       lockOrder
 
 	byObject map[unsafe.Pointer]*lock
-	// recent is the lock that was found last.
-	recent      *lock
+	// recent holds locks that were found lately, each at the place that its address gives.
+	recent      [1 << recentBits]*lock
 	inUse, free []*lock
 	// sweepAt is the number of locks in use at which idle ones are next dropped.
 	sweepAt int
@@ -82,6 +82,7 @@ func (t *lockTable) begin(listener lockListener, a audience, checksOrder bool) {
 // end forgets every lock, and keeps the memory.
 func (t *lockTable) end() {
 	for _, l := range t.inUse {
+		t.recent[placeInRecent(l.object)] = nil
 		*l = lock{holders: l.holders[:0], queue: l.queue[:0], after: l.after[:0]}
 	}
 	if len(t.inUse) > 0 {
@@ -89,21 +90,27 @@ func (t *lockTable) end() {
 	}
 	t.free = append(t.free, t.inUse...)
 	t.inUse = t.inUse[:0]
-	t.recent = nil
 	t.queued = 0
 	t.hosted, t.acquisitions = false, 0
 	t.order.reset()
 }
 
+const recentBits = 10
+
+func placeInRecent(object unsafe.Pointer) uint64 {
+	return uint64(uintptr(object)) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
+}
+
 func (t *lockTable) find(object unsafe.Pointer) *lock {
-	if t.recent != nil && t.recent.object == object {
-		return t.recent
+	recent := &t.recent[placeInRecent(object)]
+	if l := *recent; l != nil && l.object == object {
+		return l
 	}
 	l := t.byObject[object]
 	if l == nil {
 		l = t.add(object)
 	}
-	t.recent = l
+	*recent = l
 	return l
 }
 
@@ -129,7 +136,7 @@ func (t *lockTable) add(object unsafe.Pointer) *lock {
 
 // forgetIdle drops the unneeded locks that nobody holds or waits for.
 func (t *lockTable) forgetIdle(unneeded func(*lock) bool) {
-	t.recent = nil
+	clear(t.recent[:])
 	t.inUse = slices.DeleteFunc(t.inUse, func(l *lock) bool {
 		idle := len(l.holders) == 0 && len(l.queue) == 0 && unneeded(l)
 		if idle {

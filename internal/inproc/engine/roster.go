@@ -32,8 +32,11 @@ func (r *run) newGoroutine(l lineage, spawn *site) *goroutine {
 	channels, holds := g.Channels, g.holds[:0]
 	*g = goroutine{}
 	g.Channels, g.holds = channels, holds
+	if cap(holds) == 0 {
+		g.holds = g.firstHold[:0]
+	}
 	g.lineage = l
-	g.site = nowhere
+	g.site, g.reached = nowhere, nowhere
 	g.spawn, g.Spawn = spawn, spawnOf(spawn)
 	r.enrol(g, slot)
 	statement := spawn.Statement
@@ -54,11 +57,12 @@ func (r *run) newGoroutine(l lineage, spawn *site) *goroutine {
 func (r *run) enrol(g *goroutine, slot int) {
 	g.Forget()
 	g.Slot = slot
+	r.awake.makeRoom(slot)
 	g.ID = r.births
 	g.Path = g.path
 	g.Random = strategy.Mix(r.seed ^ g.hash)
 	g.lastActive = shared.Now
-	g.Steps, g.choices = 0, 0
+	g.Steps, g.lastStep, g.choices = 0, 0, 0
 	g.watched = watched{}
 	g.notes = nil
 	g.call.paidIn, g.call.stepped = none, none
@@ -101,6 +105,7 @@ func (r *run) makeReady(g *goroutine) {
 		g.readyAt = r.steps
 	}
 	g.status = ready
+	r.awake.add(g.Slot)
 	r.readyCount++
 	r.strategy.Ready(&g.Task)
 }

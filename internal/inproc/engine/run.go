@@ -18,6 +18,7 @@ type run struct {
 	// all is indexed by slot. The slots of those in vacant may be given to new goroutines.
 	all, vacant goroutines
 	residents   goroutines
+	awake       awake
 	statements  []*callsite.GoStatement
 	invariants  invariants
 	locks       lockTable
@@ -34,9 +35,11 @@ type run struct {
 // runState is the part of a run that starts from zero.
 type runState struct {
 	strategy strategy.Strategy
-	moment   strategy.Moment
-	steps    int
-	print    uint64
+	// forecaster is the strategy, or nil.
+	forecaster strategy.Forecaster
+	moment     strategy.Moment
+	steps      int
+	print      uint64
 	// nextCheck is the step after which the driver next looks at the run as a whole.
 	nextCheck int
 	over      bool
@@ -98,6 +101,7 @@ func (r *run) begin(s *model.Schedule, detail wire.Detail, limit int64) {
 	}
 	r.runState = runState{}
 	r.strategy = chosen
+	r.forecaster, _ = chosen.(strategy.Forecaster)
 	r.seed = s.Seed
 	r.contested = s.Steps
 	if booting() {
@@ -180,6 +184,7 @@ func (r *run) end() {
 	clear(r.all)
 	r.all = r.all[:0]
 	r.vacant = r.vacant[:0]
+	r.awake.reset()
 	r.statements = r.statements[:0]
 	r.invariants.end()
 	r.locks.end()

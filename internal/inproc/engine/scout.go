@@ -113,7 +113,7 @@ func (s *scout) branch() {
 }
 
 func (s *scout) operation(g *goroutine) {
-	if g.resident || g.site.Near.Origin < model.Dependency || len(g.holds) > 0 && g.insideOnce() {
+	if g.resident || g.site.Nearest < model.Dependency || len(g.holds) > 0 && g.insideOnce() {
 		return
 	}
 	s.visit(g.site)

@@ -17,12 +17,9 @@ var (
 	nowhere = &site{}
 )
 
-// siteOf returns the site of the stack that was captured last, which is g's.
-func siteOf(g *goroutine, op abi.Op) *site {
+// capturedSite returns the site of the stack that was captured last.
+func capturedSite(op abi.Op) *site {
 	hash := callsite.Hash(abi.Captured.Hash, op)
-	if g.site.Hash == hash { // a loop with one operation
-		return g.site
-	}
 	if s := sites.Find(hash); s != nil {
 		return s
 	}
@@ -38,7 +35,7 @@ func stackOf(g *goroutine) model.Stack {
 	if !captured {
 		return g.site.Stack
 	}
-	return siteOf(g, abi.OpResume).Stack
+	return capturedSite(abi.OpResume).Stack
 }
 
 // ownStack is the stack of the calling goroutine. Unlike frame pointers, it is exact across a fault.

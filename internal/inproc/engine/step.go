@@ -8,6 +8,7 @@ package engine
 
 import (
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/callsite"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
@@ -23,7 +24,12 @@ func point(at *abi.G) *abi.G {
 	if g.acquiring != nil {
 		r.locks.acquired(g)
 	}
-	s := siteOf(g, g.Op)
+	s := g.reached.Next
+	if s == nil || s.Hash != callsite.Hash(abi.Captured.Hash, g.Op) {
+		s = capturedSite(g.Op)
+		g.reached.Next = s
+	}
+	g.reached = s
 	if s.Quiet {
 		passed := passQuietly(g, &r.locks)
 		if passed {
@@ -198,13 +204,16 @@ func (r *run) beginStep(g *goroutine) {
 		r.last = g
 		r.moment.Slot = g.Slot
 		r.moment.Streak = 0
+		if shared.Live > abi.Crowd {
+			r.lookAhead()
+		}
 	}
 	r.moment.Streak++
 	r.lastSite = g.site
 	g.Steps++
 	g.did = g.Op
 	g.Idle = false
-	g.lastActive = shared.Now
+	g.lastActive, g.lastStep = shared.Now, r.steps
 	if isLockOp(g.Op) {
 		r.watch.Locked = true
 		r.fairness.heir = nil

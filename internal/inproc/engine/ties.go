@@ -136,7 +136,7 @@ func (all *ties) takeDue(strengthen func(handle unsafe.Pointer) unsafe.Pointer) 
 
 // tieUp adds a tie that g makes at the captured stack. It returns nil for one that is left to the runtime.
 func tieUp(g *goroutine, id abi.Tie) *tie {
-	s := siteOf(g, abi.OpCollect)
+	s := capturedSite(abi.OpCollect)
 	if s.Owner == callsite.Cache {
 		return nil
 	}

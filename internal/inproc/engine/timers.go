@@ -55,7 +55,7 @@ func armTimer(at *abi.G, handle, old unsafe.Pointer, when, period int64) unsafe.
 	}
 	r.clock.Remove(t)
 	t.When, t.Period, t.Owner = when, period, g.ID
-	t.Event = alarm{handle: handle, host: g.host, site: siteOf(g, abi.OpTimer), setIn: r.steps, resident: g.resident}
+	t.Event = alarm{handle: handle, host: g.host, site: capturedSite(abi.OpTimer), setIn: r.steps, resident: g.resident}
 	channel, _ := rt.TimerChannel(handle)
 	if channel == 0 {
 		t.Event.child = g.nextChild(r.recorded)

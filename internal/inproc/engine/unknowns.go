@@ -50,7 +50,7 @@ func (r *run) inexact(why string, at *site) {
 func meets(at *abi.G, kind abi.Unknown) {
 	g := of(at)
 	// The standard library has pools only for its own ends, and sorts most maps that it walks.
-	call, walk := func() *site { return siteOf(g, abi.OpPool) }, func() *site { return siteOf(g, choiceOps) }
+	call, walk := func() *site { return capturedSite(abi.OpPool) }, func() *site { return capturedSite(choiceOps) }
 	switch kind {
 	case abi.CountsGoroutines:
 		r.unknowns.ifShared("how soon a goroutine that is ending drops out of a count or a dump of them", call())

@@ -90,7 +90,7 @@ func (a *aim) Next(m *Moment) *Task {
 			return t
 		}
 	}
-	return a.heap[0].Task
+	return a.at(0)
 }
 
 func (a *aim) pick(m *Moment) *Task {
@@ -139,8 +139,8 @@ func (a *aim) Branch(b model.Branch) {
 	a.coins = 1
 	a.setOdds(a.Below(4))
 	if a.OneIn(2) {
-		for _, t := range slices.Clone(a.heap) {
-			a.rank(t.Task, a.draw())
+		for _, entry := range slices.Clone(a.heap) {
+			a.rank(a.seats[entry.slot].task, a.draw())
 		}
 	}
 }

@@ -15,7 +15,7 @@ func wander(s *model.Schedule, next func(*aim, *Moment) *Task) (picks []int) {
 	a.Reset(s)
 	a.turn, a.turnLength = 50, 50
 	d := Dice(s.Seed)
-	blocked := []*Task{{ID: 0}, {ID: 1, Spawn: 1}, {ID: 2}, {ID: 3}}
+	blocked := []*Task{{ID: 0}, {ID: 1, Slot: 1, Spawn: 1}, {ID: 2, Slot: 2}, {ID: 3, Slot: 3}}
 	var m Moment
 	for range 400 {
 		if len(blocked) > 0 && d.OneIn(3) {

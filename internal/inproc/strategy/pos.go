@@ -40,14 +40,14 @@ func (p *pos) Next(m *Moment) *Task {
 	if m.CanStall && p.OneIn(p.stallOdds) {
 		return nil
 	}
-	next := p.heap[0].Task
+	next := p.at(0)
 	if next.Object == 0 || !next.CanRun() {
 		return next
 	}
 	p.rivals = p.rivals[:0]
-	for _, t := range p.heap[1:min(len(p.heap), rivalLimit)] {
-		if t.Object == next.Object && (!onlyReads(t.Op) || !onlyReads(next.Op)) {
-			p.rivals = append(p.rivals, t.Task)
+	for i := 1; i < min(len(p.heap), rivalLimit); i++ {
+		if t := p.at(i); t.Object == next.Object && (!onlyReads(t.Op) || !onlyReads(next.Op)) {
+			p.rivals = append(p.rivals, t)
 		}
 	}
 	for _, t := range p.rivals {

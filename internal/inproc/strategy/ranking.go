@@ -6,16 +6,24 @@ import "github.com/racerepro/racerepro/internal/inproc/model"
 type ranking struct {
 	chooser
 	heap []ranked
+	// seats is indexed by slot. With it, sifting through a crowd touches none of the tasks.
+	seats []seat
 	// floor is the priority of the task demoted last. Fresh priorities lie between demotedBelow and promotedAbove.
 	floor uint64
 	// turn counts down to the next demotion that keeps busy goroutines from starving the rest.
 	turn, turnLength int
 }
 
-// ranked repeats a task's priority, so that sifting through a crowd reads only the heap.
+// ranked stands for the task in a slot, whose priority is key.
 type ranked struct {
-	key uint64
-	*Task
+	key  uint64
+	slot int
+}
+
+// seat says where in the heap a task is, for as long as it is ready.
+type seat struct {
+	task  *Task
+	index int
 }
 
 const demotedBelow, promotedAbove = 1 << 40, 1 << 63
@@ -36,50 +44,83 @@ func (r *ranking) Ready(t *Task) {
 }
 
 func (r *ranking) push(t *Task) {
-	last := len(r.heap)
-	t.position = last
-	r.heap = append(r.heap, ranked{t.priority, t})
-	if last > 0 && r.heap[(last-1)/2].key < t.priority {
-		r.place(t, last)
+	for len(r.seats) <= t.Slot {
+		r.seats = append(r.seats, seat{})
+	}
+	last, entry := len(r.heap), ranked{t.priority, t.Slot}
+	r.seats[t.Slot] = seat{t, last}
+	r.heap = append(r.heap, entry)
+	if last > 0 && r.heap[uint(last-1)/2].key < entry.key {
+		r.place(entry, last)
 	}
 }
 
 func (r *ranking) Unready(t *Task) {
-	last := r.heap[len(r.heap)-1].Task
+	last := r.heap[len(r.heap)-1]
 	r.heap = r.heap[:len(r.heap)-1]
 	switch {
-	case last == t:
+	case last.slot == t.Slot:
 	case len(r.heap) == 1:
-		r.heap[0], last.position = ranked{last.priority, last}, 0
+		r.heap[0], r.seats[last.slot].index = last, 0
 	default:
-		r.place(last, t.position)
+		r.place(last, r.seats[t.Slot].index)
 	}
 }
 
-// place moves t to where it belongs, starting from the vacant index i.
-func (r *ranking) place(t *Task, i int) {
-	heap := r.heap
-	for i > 0 && heap[(i-1)/2].key < t.priority {
+// place moves an entry to where it belongs, starting from the vacant index i.
+func (r *ranking) place(entry ranked, i int) {
+	heap, seats := r.heap, r.seats
+	for i > 0 && heap[(i-1)/2].key < entry.key {
 		heap[i] = heap[(i-1)/2]
-		heap[i].position, i = i, (i-1)/2
+		seats[heap[i].slot].index, i = i, (i-1)/2
 	}
 	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) && heap[child+1].key > heap[child].key {
-			child++
-		}
-		if heap[child].key <= t.priority {
+		child += toBit(heap[min(child+1, len(heap)-1)].key > heap[child].key)
+		if heap[child].key <= entry.key {
 			break
 		}
 		heap[i] = heap[child]
-		heap[i].position, i = i, child
+		seats[heap[i].slot].index, i = i, child
 	}
-	heap[i] = ranked{t.priority, t}
-	t.position = i
+	heap[i], seats[entry.slot].index = entry, i
+}
+
+// toBit compiles to no branch, where a processor would guess wrong half the time.
+func toBit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// at returns the task at an index of the heap.
+func (r *ranking) at(i int) *Task { return r.seats[r.heap[i].slot].task }
+
+func (r *ranking) isReady(t *Task) bool {
+	i := r.seats[t.Slot].index
+	return i < len(r.heap) && r.at(i) == t
+}
+
+// Upcoming implements Forecaster. The second and third in rank are among the top seven of the heap.
+func (r *ranking) Upcoming() (next, after *Task) {
+	const top = 7
+	heap := r.heap
+	if len(heap) < top {
+		return nil, nil
+	}
+	right := toBit(heap[2].key > heap[1].key)
+	second, third := 1+right, 2-right
+	child := 2*second + 1
+	child += toBit(heap[child+1].key > heap[child].key)
+	if heap[child].key > heap[third].key {
+		third = child
+	}
+	return r.at(second), r.at(third)
 }
 
 func (r *ranking) rank(t *Task, priority uint64) {
 	t.priority = priority
-	r.place(t, t.position)
+	r.place(ranked{priority, t.Slot}, r.seats[t.Slot].index)
 }
 
 func (r *ranking) demote(t *Task) {
@@ -106,7 +147,7 @@ func (r *ranking) top(m *Moment) *Task {
 	if len(r.heap) == 0 || m.CanStall && r.heap[0].key < demotedBelow && !r.OneIn(16) {
 		return nil
 	}
-	return r.heap[0].Task
+	return r.at(0)
 }
 
 // Forget clears what an earlier run's strategy noted in t.

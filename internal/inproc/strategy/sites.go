@@ -74,7 +74,7 @@ func (s *sites) countDown(p *changePoint) {
 	if p.For > 0 {
 		return
 	}
-	if t := p.held; t.position < len(s.heap) && s.heap[t.position].Task == t {
+	if t := p.held; s.isReady(t) {
 		s.ceiling++
 		s.rank(t, s.ceiling)
 	}

@@ -12,6 +12,10 @@ import (
 // Task is a goroutine as a strategy sees it.
 type Task struct {
 	abi.G
+	// Path and After are set in recorded runs.
+	Path  string
+	After model.Position
+
 	// Gate is the state of the mutex that its next operation needs, if any.
 	Gate *int32
 	// Site identifies the code of its next operation, by the innermost few calls.
@@ -24,16 +28,13 @@ type Task struct {
 	Gap bool
 	// Waited is the operation in which it blocked, when Op is OpResume.
 	Waited abi.Op
+	// unspent says that priority has not yet been used on an operation.
+	unspent bool
 	// ID counts goroutines in order of birth. Slot is small, and unique among those alive.
 	ID, Slot int
 	Steps    int
-	// Path and After are set in recorded runs.
-	Path  string
-	After model.Position
 
 	priority uint64
-	// unspent says that priority has not yet been used on an operation.
-	unspent  bool
 	position int
 }
 
@@ -81,6 +82,12 @@ type Strategy interface {
 	Next(m *Moment) *Task
 	// Choose picks one of the alternatives, counted from the usual one.
 	Choose(q Question) int
+}
+
+// Forecaster is a strategy that can guess whom it will pick after the task that it has just picked.
+type Forecaster interface {
+	// Upcoming has no side effect. It may return two nils.
+	Upcoming() (next, after *Task)
 }
 
 // Question is a choice among N alternatives.

@@ -26,6 +26,31 @@ func rrUnlockChan(l *mutex) {
 	}
 }
 
+// rrParksAlone reports whether gp, which has locked a channel and is about to wait for it, may use rrPark.
+func rrParksAlone(gp *g) bool {
+	return rr.holder.ptr() == gp && gp.rr.Off == 0 && gp.bubble == nil && gomaxprocs == 1 && !traceEnabled()
+}
+
+// rrPark is gopark with chanparkcommit, for the holder. It stands where gopark would, since sites count frames.
+//
+//go:noinline
+func rrPark(gp *g, reason waitReason) {
+	gp.waitreason, gp.activeStackChans = reason, true
+	mcall(rrParkM)
+}
+
+func rrParkM(gp *g) {
+	mp, rg := getg().m, gp.rr
+	rg.State, rg.Frame = rrabi.Blocked, gp.sched.sp
+	rr.leaving.set(mp)
+	if !rrMove(gp, _Grunning, _Gwaiting) {
+		casgstatus(gp, _Grunning, _Gwaiting)
+	}
+	dropg()
+	releasem(mp) // this unlocks the channel
+	rrParked(rg)
+}
+
 // rrMove changes gp's status if it is old. It runs on the system stack.
 //
 //go:nosplit

@@ -29,6 +29,7 @@ func rrProceeds(c *hchan, send bool) (ready, changes bool) {
 	return changes || c.closed != 0, changes
 }
 
+// rrChan is the point before a send or a receive.
 func rrChan(c *hchan, op rrabi.Op, block bool) {
 	rg := rrAloud()
 	if rg == nil {

@@ -92,7 +92,7 @@ func rrSwitch(next *rrabi.G) {
 }
 
 func rrSwitchM(gp *g) {
-	gp.rr.State = rrabi.Held
+	gp.rr.State, gp.rr.Frame = rrabi.Held, gp.sched.sp
 	// Programs that read stack dumps look for these two.
 	switch gp.rr.Op {
 	case rrabi.OpLock:
@@ -112,8 +112,8 @@ func rrSwitchM(gp *g) {
 // rrRun gives the turn, and this thread if it may, to rg. It does not return.
 func rrRun(rg *rrabi.G) {
 	gp, mp := (*g)(rg.Handle), getg().m
-	if rrabi.Shared.Live > rrCrowd {
-		rrFetch(gp)
+	if rrabi.Shared.Live > rrabi.Crowd {
+		rrExpect(rg)
 	}
 	rg.State = rrabi.Running
 	rr.holder.set(gp)
@@ -160,6 +160,7 @@ func rrParking(gp *g) *rrabi.G {
 	default:
 		return nil
 	}
+	rg.Frame = gp.sched.sp
 	rr.leaving.set(getg().m)
 	return rg
 }
@@ -205,12 +206,23 @@ func rrWake(gp *g) {
 		rrPost(rg)
 		return
 	}
+	rrListWoken(rg)
+}
+
+func rrListWoken(rg *rrabi.G) {
 	rg.State = rrabi.Held
 	rg.Link, rrabi.Shared.Woken = rrabi.Shared.Woken, rg
 }
 
 // rrWakeHere is rrWake without the switch to the system stack.
+//
+//go:yeswritebarrierrec
 func rrWakeHere(gp *g) {
+	if rr.holder.ptr() == getg() {
+		gp.waitreason = waitReasonZero
+		rrListWoken(gp.rr)
+		return
+	}
 	mp := acquirem()
 	rrWake(gp)
 	releasem(mp)
@@ -240,9 +252,9 @@ func rrInRuntime(function string) bool {
 
 func rrTakeBorn(rg *rrabi.G) {
 	gp := rr.born.pop()
-	gp.rr, rg.Handle = rg, unsafe.Pointer(gp)
+	gp.rr, rg.Handle, rg.Frame = rg, unsafe.Pointer(gp), gp.sched.sp
 	rrabi.Shared.Born = !rr.born.empty()
-	if rrabi.Shared.Live > rrCrowd {
+	if rrabi.Shared.Live > rrabi.Crowd {
 		rrExpectCrowd()
 	}
 }
@@ -303,6 +315,7 @@ func rrStartDriver(driver, main *rrabi.G, drive func()) {
 	debug.adaptivestackstart = 0
 	startingStackSize = 8 << 10
 	debug.gcshrinkstackoff = 1 // a stack that moves looks to the engine like one that has changed
+	rrabi.Runtime.Fetch, rrabi.Runtime.Expect = rrFetch, rrExpect
 	rrMonoBase = nanotime()
 	rr.driver = driver
 	rr.holder.set(gp)
