@@ -106,7 +106,7 @@ func parseEntry(words []string) (Entry, error) {
 	if !idPattern.MatchString(e.ID) {
 		return e, fmt.Errorf("%q is not the id of a finding, which is %d hex digits; a comment begins with #", first, idLength)
 	}
-	if e.Kind != "" && !slices.Contains(finding.Kinds, e.Kind) {
+	if e.Kind != "" && e.Kind != finding.Unreached && !slices.Contains(finding.Kinds, e.Kind) {
 		return e, fmt.Errorf("%q is not a kind of finding; a reason begins with #", e.Kind)
 	}
 	if e.OnlyWarning = len(words) > 0 && words[0] == string(finding.Warning); e.OnlyWarning {

@@ -78,3 +78,16 @@ func TestFileIsBesideTheNearestGoMod(t *testing.T) {
 	root := filepath.Dir(write(t, "go.mod", "module m"))
 	assert.Equal(t, filepath.Join(root, FileName), Beside(filepath.Join(root, "a", "b")))
 }
+
+func TestEveryKindThatIsAddedCanBeRead(t *testing.T) {
+	var entries []Entry
+	for _, kind := range append([]finding.Kind{finding.Unreached}, finding.Kinds...) {
+		entries = append(entries, Entry{ID: Hash(string(kind)), Kind: kind, OnlyWarning: true})
+	}
+	path := filepath.Join(t.TempDir(), FileName)
+	_, err := Add(path, entries)
+	require.NoError(t, err)
+	f, err := Load(path, true)
+	require.NoError(t, err)
+	assert.Len(t, f.Entries, len(entries))
+}
