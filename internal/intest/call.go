@@ -29,6 +29,8 @@ type Options struct {
 	File string
 	// Generators make the arguments of methods, by type and seed.
 	Generators map[reflect.Type]func(seed int) reflect.Value
+	// ManyInputs says that the lead makes a search for each of many inputs, and has its own default for their runs.
+	ManyInputs bool
 	// Problem describes an option with a bad value.
 	Problem string
 }

@@ -102,18 +102,26 @@ func (c *call) context() (context.Context, context.CancelFunc) {
 	return context.WithDeadline(context.Background(), deadline.Add(-min(time.Until(deadline)/8, 10*time.Second)))
 }
 
-// fitDeadline leaves half of the time to go for later tests.
+// fitDeadline leaves half of the time to go for later tests, or for later calls in this one.
 func (c *call) fitDeadline(config *pipeline.Config) {
 	deadline, ok := c.t.Deadline()
 	// A test judges what Find returns, and would take a shorter search for a wrong result.
-	if h := c.terms; h != nil && !h.Ends.IsZero() && !c.find {
-		deadline, ok = h.Ends, true
+	budgeted := c.terms != nil && !c.terms.Ends.IsZero() && !c.find
+	if budgeted {
+		deadline = c.terms.Ends
 	}
-	share := max(time.Until(deadline)/2, time.Millisecond)
+	if ok || budgeted {
+		c.options.fit(config, max(time.Until(deadline)/2, time.Millisecond), budgeted)
+	}
+}
+
+// fit ends a search within its share of the time. A share of -budget stands in for the default limits, and
+// one of go test's -timeout only caps them.
+func (o *Options) fit(config *pipeline.Config, share time.Duration, budgeted bool) {
 	defaulted := config.Runs == 0 && config.Time == 0
 	switch {
-	case !ok || defaulted && share >= search.DefaultTime:
-	case defaulted:
+	case defaulted && !budgeted && share >= search.DefaultTime:
+	case defaulted && !budgeted && !o.ManyInputs:
 		config.Runs, config.Time = search.DefaultRuns, share
 	case config.Time == 0 || config.Time > share:
 		config.Time = share

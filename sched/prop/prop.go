@@ -35,6 +35,7 @@ func Check(t *testing.T, property func(*rapid.T) func(*testing.T), options ...sc
 }
 
 func collect(options []sched.Option) (o intest.Options) {
+	o.ManyInputs = true
 	for _, option := range options {
 		option(&o)
 	}
