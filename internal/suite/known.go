@@ -86,8 +86,14 @@ func entryOf(r *report.Result, f *report.Finding) known.Entry {
 	if f.Source != "" {
 		e.Place = fmt.Sprintf("%s:%d", filepath.Base(f.Source), f.Line)
 	}
+	// Package testing looks past helpers, whose line would be the same for many entries.
+	if logged := loggedPlace.FindStringSubmatch(f.Message); logged != nil && f.Kind == finding.Assertion {
+		e.Place = logged[1]
+	}
 	return e
 }
+
+var loggedPlace = regexp.MustCompile(`^([^\s:/]+\.go:\d+): `)
 
 // StaleNotes returns a note for each known finding that the rows could have shown, and do not.
 func (s *Suite) StaleNotes(rows []*report.Result) (notes []string) {

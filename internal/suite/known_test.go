@@ -35,3 +35,11 @@ func TestAnEntryIsStaleOnlyIfTheSearchCouldHaveShownIt(t *testing.T) {
 		require.Equal(t, c.want, new(Suite).staleness(c.entry, rows), "%+v", c.entry)
 	}
 }
+
+func TestAnEntryNamesTheCallerOfAHelper(t *testing.T) {
+	row := &report.Result{Package: "p", Test: "TestA"}
+	f := report.Finding{Kind: finding.Assertion, Source: "/p/check_test.go", Line: 3, Message: "a_test.go:20: got 1"}
+	require.Equal(t, "a_test.go:20", entryOf(row, &f).Place)
+	f.Message = "the test was marked as failed"
+	require.Equal(t, "check_test.go:3", entryOf(row, &f).Place)
+}

@@ -212,11 +212,12 @@ func (w *whole) search(ctx context.Context, ids []string, config pipeline.Config
 	return err
 }
 
-// isKnownOfATest reports whether a test's own row has f among its known findings.
+// isKnownOfATest reports whether f has been accepted for one of the tests, whose own search may have missed it this time.
 func (w *whole) isKnownOfATest(f *finding.Finding) bool {
 	for id, s := range w.judged {
-		isSame := func(own report.Finding) bool { return own.Known && own.ID == w.Pipeline.ID(w.subject(id), f) }
-		if slices.ContainsFunc(s.row.Findings, isSame) {
+		asOwn := w.Pipeline.ID(w.subject(id), f)
+		isSame := func(own report.Finding) bool { return own.Known && own.ID == asOwn }
+		if slices.ContainsFunc(s.row.Findings, isSame) || w.Pipeline.Target.Known.Lists(asOwn, finding.Failure) {
 			return true
 		}
 	}
