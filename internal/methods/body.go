@@ -44,7 +44,8 @@ func (s *Subject) Body() func(*testing.T, []byte) {
 		case p.mode == together:
 			p.runTogether(t)
 		case p.mode == anyOrder:
-			p.runOrder(p.among[rand.N(len(p.among))])
+			index := p.among[rand.N(len(p.among))]
+		p.runOrder(p.newRun(p.scenario), index)
 		default:
 			p.runEveryOrder()
 		}
@@ -158,11 +159,14 @@ func (a *accuser) fail(h *history, stuck <-chan struct{}) {
 	case stuck != nil:
 		<-stuck // the engine says where each call waits. One that was only slow returns, and is not at fault
 	default:
-		violate("linearizability of "+a.culprits(), noOrder)
+		violate(linearizability+a.blame(), noOrder)
 	}
 }
 
-const noOrder = "no order of these calls, made one at a time, gives these results"
+const (
+	linearizability = "linearizability of "
+	noOrder         = "no order of these calls, made one at a time, gives these results"
+)
 
 // violate fails the run. Unlike t.Fatal, an invariant names no line of the harness, and no stall excuses it.
 // Its name is what the finding's id goes by.
@@ -172,15 +176,27 @@ func violate(invariant, problem string) {
 }
 
 func (p *plan) runEveryOrder() {
+	var earlier reflect.Value
 	for index := range p.orders {
-		if h := p.runOrder(index); h.busy { // each further order would take as long
+		r := p.newRun(p.scenario)
+		if isSameObject(r.value, earlier) {
+			bridge.API.Observe(reuseMark)
+		}
+		earlier = r.value
+		if h := p.runOrder(r, index); h.busy { // each further order would take as long
 			return
 		}
 	}
 }
 
-func (p *plan) runOrder(index int) *history {
-	r := p.newRun(p.scenario)
+func isSameObject(a, b reflect.Value) bool {
+	if a.Kind() == reflect.Interface && b.IsValid() {
+		a, b = a.Elem(), b.Elem()
+	}
+	return a.Kind() == reflect.Pointer && a.Type().Elem().Size() > 0 && a.Equal(b)
+}
+
+func (p *plan) runOrder(r *run, index int) *history {
 	pauses := p.mode == anyOrder && rand.N(2) == 0
 	var unfinished []<-chan struct{}
 	for _, i := range p.orders[index] {

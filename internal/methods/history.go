@@ -89,7 +89,6 @@ func (h *history) shows(charge *history) bool {
 		return h.panic == charge.panic
 	}
 	return h.lasted <= charge.lasted && slices.EqualFunc(h.fates, charge.fates, func(f, charged fate) bool {
-		sameResults := slices.EqualFunc(f.results, charged.results, func(d, want digest) bool { return want == digest{} || d == want })
-		return f.state == charged.state && f.follows.holds(charged.follows) && sameResults
+		return f.state == charged.state && f.follows.holds(charged.follows) && slices.EqualFunc(charged.results, f.results, allows)
 	})
 }

@@ -26,6 +26,8 @@ type input struct {
 	scenario
 	// charge, if set, is what makes a run of mode together fail.
 	charge *history
+	// gap, if set, names the cause of the wrong result that is charged.
+	gap string
 	// These are for anyOrder: the indexes of the orders to pick from, and how long a pause may be.
 	among []int
 	pause span
@@ -68,6 +70,9 @@ func (in *input) encode() []byte {
 	if in.charge != nil {
 		e = append(e, in.charge.encode()...)
 	}
+	if in.gap != "" {
+		e.text(in.gap)
+	}
 	return e
 }
 
@@ -84,7 +89,7 @@ func (h *history) encode() []byte {
 		e.number(len(f.results))
 		for _, d := range f.results {
 			e.number(int(d.exact))
-			e.number(int(d.exact ^ d.unordered)) // usually 0
+			e.number(int(d.exact ^ d.loose)) // usually 0
 		}
 	}
 	return e
@@ -141,6 +146,10 @@ func decodeInput(encoded []byte) (*input, error) {
 		in.charge = d.history()
 		d.bad = d.bad || len(in.charge.fates) != len(in.calls)
 	}
+	if len(d.left) > 0 {
+		in.gap = d.text()
+		d.bad = d.bad || in.gap == "" || in.charge == nil
+	}
 	if d.bad || len(d.left) > 0 {
 		return nil, errInput
 	}
@@ -166,4 +175,6 @@ const (
 	sampleMark  = "\x00samples "
 	// shutDownMark says that the value has a method that shuts it down.
 	shutDownMark = "\x00shuts down"
+	// reuseMark says that the value is one that an earlier order has had.
+	reuseMark = "\x00reused"
 )

@@ -2,13 +2,17 @@ package methods
 
 // Telling one failure from another, so that a known one hides no other.
 //
-// A panic or a hang has lines of its own, from which it gets its id. A wrong result has none, so it goes by
-// the methods that run concurrently in its fewest calls. While "GetOrSet" is known, a scenario with GetOrSet
-// and Del that fails is still shrunk. It is dropped once only GetOrSet is left, and reported if it needs Del.
+// A panic or a hang has lines of its own, from which it gets its id. A wrong result goes by the gap that causes it
+// (gap.go), and if none can be told, by the methods that run concurrently in its fewest calls. Either is part of
+// the name of the invariant that its runs violate. So the leader must see a failure once before it can report it.
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/pipeline"
 )
 
 // culprits names the methods that run concurrently, or the last of a sequence.
@@ -32,26 +36,92 @@ func methodsOf(calls []call) (names []string) {
 	return slices.Compact(names)
 }
 
-// likeness is equal for failures that are taken for the same, without a search to see their ids.
-type likeness struct {
-	culprits, panic string
-	hangs           bool
-	// methods is all that are called. It stands in for the lines of a panic or a hang.
-	methods string
+// blame is what a wrong result goes by.
+func (in *input) blame() string {
+	if in.gap != "" {
+		return in.gap
+	}
+	return in.culprits()
 }
 
-// likeness is zero for what the engine saw by itself, since that has its id already.
-func (f *failure) likeness() likeness {
-	if f.charge == nil {
-		return likeness{}
-	}
-	l := likeness{culprits: f.culprits(), panic: f.charge.panic, hangs: f.deadlocks()}
-	if l.panic != "" || l.hangs {
-		l.methods = strings.Join(methodsOf(f.calls), " ")
-	}
-	return l
+func (f *failure) input() input { return input{scenario: f.scenario, charge: f.charge, gap: f.gap} }
+
+// isWrongResult reports whether all calls return, so that only a comparison shows the failure.
+func (f *failure) isWrongResult() bool {
+	return f.charge != nil && f.charge.panic == "" && f.charge.all(waiting) == 0
 }
 
-func (l *leader) isKnown(f *failure) bool {
-	return f.charge != nil && slices.Contains(l.known, f.likeness())
+// named returns the finding of a wrong result that goes by this.
+func named(blame string) *finding.Finding {
+	return &finding.Finding{Kind: finding.Assertion, Functions: []string{finding.InvariantPrefix + linearizability + blame}}
+}
+
+func (l *leader) gapNames(t *model.Trace) (names []string) {
+	const digits = 6
+	for _, statement := range gapsIn(t) {
+		names = append(names, model.Enclosing(statement.Func)+", gap "+l.statements.Lines(statement)[:digits])
+	}
+	return names
+}
+
+// hasMet reports whether f is among the known findings that this search has come upon.
+func (l *leader) hasMet(f *finding.Finding) bool {
+	return slices.ContainsFunc(l.Known, func(c pipeline.KnownCase) bool { return c.Same(f) })
+}
+
+// novelty is what one run says of whether its failure is known.
+type novelty uint8
+
+const (
+	novel novelty = iota
+	// tainted says that it has the lines or the gap of a known one. Another bug in it must show in another run.
+	tainted
+	// namesake says that it has no gap, and the methods of a known one.
+	namesake
+)
+
+// noveltyOf takes a quick look at a charge. The pipeline has set aside the known ones among the engine's own findings.
+func (l *leader) noveltyOf(f *failure) novelty {
+	if len(l.Known) == 0 {
+		return novel
+	}
+	config := l.again(f)
+	config.Rough = true
+	found := l.searchWith(l.Probe, config, f.deadlocks())
+	if len(found.Cases) == 0 {
+		return novel
+	}
+	c := found.Cases[0]
+	if !c.IsInvariant() && l.hasMet(&c.Finding) {
+		return tainted
+	}
+	var gaps []string
+	if f.isWrongResult() {
+		trace, err := l.Trace(l.ctx, c, config.Input)
+		if trace == nil || err != nil { // the next search meets the same error
+			return novel
+		}
+		gaps = l.gapNames(trace)
+	}
+	switch {
+	case slices.ContainsFunc(gaps, func(gap string) bool { return l.hasMet(named(gap)) }):
+		return tainted
+	case len(gaps) == 0 && l.hasMet(&c.Finding):
+		return namesake
+	}
+	return novel
+}
+
+// findGap shrinks the schedule of a wrong result, and takes a gap that is left. One that is known comes first,
+// so that the answer does not depend on which bug the search met first.
+func (l *leader) findGap(f *failure) {
+	found := l.searchWith(l.Probe, l.again(f), false)
+	if len(found.Cases) == 0 || !found.Cases[0].IsInvariant() {
+		return
+	}
+	f.seen = found.Cases[0]
+	gaps := l.gapNames(&f.seen.Run.Trace)
+	if len(gaps) > 0 {
+		f.gap = gaps[max(0, slices.IndexFunc(gaps, func(gap string) bool { return l.hasMet(named(gap)) || l.Lists(named(gap)) }))]
+	}
 }

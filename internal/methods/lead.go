@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
@@ -51,11 +52,12 @@ type leader struct {
 	// varying holds the methods with results that could not be compared.
 	varying map[string]bool
 	// examined holds the sequences that are known to hang or panic.
-	examined []scenario
-	// known holds the failures that the user has accepted.
-	known []likeness
+	examined   []scenario
+	statements known.Statements
 	// leaks says that goroutines are left behind, or would be if the value were not shut down.
 	leaks atomic.Bool
+	// reuses says that two runs have had the same value.
+	reuses bool
 }
 
 // Lead is the subject's pipeline.Lead.
@@ -122,12 +124,12 @@ func (l *leader) lead() (allowed *pipeline.Outcome) {
 		tried++
 		l.warm = tried%coldEvery != 0
 		l.searches = uint64(n) << 20 // so that a scenario's schedules do not depend on the shard
-		began, known := time.Now(), len(l.known)
+		began, met := time.Now(), len(l.Known)
 		found := l.report(l.tryNew(s))
 		if found != nil && slices.ContainsFunc(found.Cases, l.Fails) {
 			return found
 		}
-		if len(l.known) > known { // or shrinking it might use up the time for finding others
+		if len(l.Known) > met { // or shrinking it might use up the time for finding others
 			ends = ends.Add(time.Since(began))
 		}
 		allowed = cmp.Or(allowed, found)
@@ -144,6 +146,9 @@ func (l *leader) conclude(tried int) {
 	if len(l.varying) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(l.varying)), ", ")
 		l.note("some results of " + names + " vary even one call at a time, and those were not compared")
+		if l.reuses {
+			l.note("the function that creates the value returned the same one again: each run needs a fresh one")
+		}
 	}
 	l.note(fmt.Sprintf("the runs were spread over %s of %s", report.Count(tried, "scenario"), report.Count(len(l.methods), "method")))
 }
@@ -211,21 +216,17 @@ func (f *failure) deadlocks() bool {
 
 // report searches a failure in full, which shrinks its schedule. It returns nil if that finds nothing new.
 func (l *leader) report(f *failure) *pipeline.Outcome {
-	if f == nil || l.isKnown(f) || f.charge != nil && !l.upholds(f.scenario, f.charge) {
+	if f == nil || f.novelty == namesake || f.charge != nil && !l.upholds(f.scenario, f.charge) {
 		return nil
 	}
-	const margin = 10
-	config := l.config(input{scenario: f.scenario, charge: f.charge}, margin*max(f.runs, l.runs))
-	config.Seed, config.Rough = f.seed, false
-	if f.seen != nil {
-		config.First = []model.Known{{Schedule: f.seen.Original}}
+	if f.isWrongResult() {
+		l.findGap(f)
 	}
-	found := l.search(config, f.deadlocks())
+	found := l.search(l.again(f), f.deadlocks())
 	switch {
 	case len(found.Cases) > 0:
 		return l.dress(f, found.Outcome)
-	case found.failed:
-		l.known = append(l.known, f.likeness())
+	case found.failed: // it is known
 	case l.stopped() || f.charge != nil && f.deadlocks(): // the call was only slow
 	default:
 		l.total.Undecided = cmp.Or(l.total.Undecided, "these calls went wrong once, and never again: "+l.sequence(f.scenario))
@@ -233,10 +234,21 @@ func (l *leader) report(f *failure) *pipeline.Outcome {
 	return nil
 }
 
+// again returns the search that shows a failure once more.
+func (l *leader) again(f *failure) pipeline.Config {
+	const margin = 10
+	config := l.config(f.input(), margin*max(f.runs, l.runs))
+	config.Seed, config.Rough = f.seed, false
+	if f.seen != nil {
+		config.First = []model.Known{{Schedule: f.seen.Original}}
+	}
+	return config
+}
+
 // dress adds what only the leader can say.
 func (l *leader) dress(f *failure, found *pipeline.Outcome) *pipeline.Outcome {
 	c := found.Cases[0]
-	if f.sequential() {
+	if f.sequential() && c.Run.Record.Preemptions == 0 { // or it has met one of the type's own goroutines
 		c.Message = "with no concurrency: " + c.Message
 	}
 	waits := !f.sequential() && slices.ContainsFunc(l.everyOrder(f.scenario).histories, func(h *history) bool { return h.all(waiting) != 0 })

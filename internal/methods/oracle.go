@@ -7,7 +7,7 @@ package methods
 // a Send could never meet its Receive.
 //
 // A result that differs between two runs of one order comes of the clock, of chance or of the type's own
-// goroutines. For that order it then matches anything, or any arrangement if only that differed.
+// goroutines. For that order it then matches anything, or all that has the same loose digest if that did not differ.
 //
 // A call that was left waiting is fine if it waits at the end of such an order too. If it returns there,
 // it has missed its wake-up. Only if no order with it last gives the other results may it stand earlier:
@@ -73,8 +73,8 @@ func (l *leeway) widen(f fate) {
 			if d.exact != l.results[i].exact {
 				l.results[i].exact = 0
 			}
-			if d.unordered != l.results[i].unordered {
-				l.results[i].unordered = 0
+			if d.loose != l.results[i].loose {
+				l.results[i].loose = 0
 			}
 		}
 	}
@@ -111,8 +111,8 @@ func allows(agreed, d digest) bool {
 	switch {
 	case d == digest{} || agreed == digest{}:
 		return true
-	case agreed.exact == 0:
-		return agreed.unordered == d.unordered
+	case agreed.exact == 0 || d.exact == 0:
+		return agreed.loose == d.loose
 	}
 	return agreed.exact == d.exact
 }
@@ -149,6 +149,13 @@ func (o *oracle) varies(call, result int) bool {
 	})
 }
 
+// wavers reports whether some order leaves a part of that result open.
+func (o *oracle) wavers(call, result int) bool {
+	return slices.ContainsFunc(o.patterns, func(p pattern) bool {
+		return p.calls != nil && p.calls[call].returns && p.calls[call].results[result].exact == 0
+	})
+}
+
 // charge returns as little of an unexplained history as stays unexplained. The less it says, the more
 // schedules show it, and the simpler the shortest of them is.
 func (o *oracle) charge(h *history, s scenario) *history {
@@ -160,17 +167,19 @@ func (o *oracle) charge(h *history, s scenario) *history {
 			c = less
 		}
 	}
-	// A result that varies must go first, or no other run would show the charge.
-	forget := func(wanted func(call, result int) bool) {
+	forget := func(wanted func(call, result int) bool, lessOf func(digest) digest) {
 		for i, f := range h.fates {
 			for result := range f.results {
 				if wanted(i, result) {
-					try(func(less *history) { less.fates[i].results[result] = digest{} })
+					try(func(less *history) { less.fates[i].results[result] = lessOf(less.fates[i].results[result]) })
 				}
 			}
 		}
 	}
-	forget(o.varies)
+	nothing := func(digest) digest { return digest{} }
+	// What varies must go first, or no other run would show the charge.
+	forget(o.varies, nothing)
+	forget(o.wavers, func(d digest) digest { return digest{loose: d.loose} })
 	for i := range h.fates {
 		for j := range h.fates {
 			if !s.prior(i).has(j) {
@@ -178,6 +187,6 @@ func (o *oracle) charge(h *history, s scenario) *history {
 			}
 		}
 	}
-	forget(func(int, int) bool { return true })
+	forget(func(int, int) bool { return true }, nothing)
 	return c
 }

@@ -110,6 +110,15 @@ func TestAChargeKeepsOnlyWhatMatters(t *testing.T) {
 	require.False(t, ended("1 2 x").shows(charge))
 }
 
+func TestAChargeLeavesOutWhatVariesInAWrongResult(t *testing.T) {
+	s := lanesOf(laneA, laneB)
+	o := taughtWith(s, []string{"1x 2x", "1y 2y"}, []string{"2x 1x", "2y 1y"})
+	charge := o.charge(ended("1x 1y"), s)
+	require.False(t, o.explains(charge))
+	require.True(t, ended("1z 1z").shows(charge))
+	require.False(t, ended("1x 2y").shows(charge))
+}
+
 func TestCallsThatWereNotMadeAreLeftOut(t *testing.T) {
 	h := &history{fates: []fate{{state: waiting}, {}, {state: returned}, {state: returned, follows: only(2)}}}
 	part, s := h.made(lanesOf(laneA, laneA, laneB, laneC))
@@ -125,11 +134,11 @@ var someMethods = []method{
 func TestScenariosAreSmallAndSurviveEncoding(t *testing.T) {
 	generator := scenarios(someMethods, []waiter{{call{method: "Len"}, mostBefore - 1}})
 	for seed := range 300 {
-		s := generator.Example(seed)
+		s, gap := generator.Example(seed), strings.Repeat("g", seed%2)
 		require.LessOrEqual(t, len(s.calls), mostCalls)
 		require.LessOrEqual(t, len(s.orders()), 30)
 		require.Equal(t, s, s.tidy())
-		encoded := (&input{scenario: s, charge: ended(strings.Repeat("ab ", len(s.calls)))}).encode()
+		encoded := (&input{scenario: s, charge: ended(strings.Repeat("ab ", len(s.calls))), gap: gap}).encode()
 		decoded, err := decodeInput(encoded)
 		require.NoError(t, err)
 		require.Equal(t, encoded, decoded.encode())

@@ -20,17 +20,18 @@ import (
 
 // digest stands for a result. The zero digest stands for any.
 type digest struct {
-	// exact hashes its text, and unordered its text with every slice sorted.
-	exact, unordered uint32
+	// exact hashes its text. loose leaves out the parts that often vary: the order of slices, and times and
+	// durations within it. A digest with only that stands for any result which differs in no more.
+	exact, loose uint32
 }
 
 func digestOf(v reflect.Value) digest {
 	w := writer{typed: true}
 	d := digest{exact: hashOf(w.write(v, 0))}
-	d.unordered = d.exact
-	if w.metList {
-		w.sorted = true
-		d.unordered = hashOf(w.write(v, 0))
+	d.loose = d.exact
+	if w.metList || w.metClock {
+		w.loose = true
+		d.loose = hashOf(w.write(v, 0))
 	}
 	return d
 }
@@ -48,14 +49,16 @@ func literal(n *names, v reflect.Value) string { return (&writer{names: n}).writ
 type writer struct {
 	// names spells types. Without it they are left out.
 	names *names
-	// typed tells int(1) from int64(1) inside an interface, and sorted ignores the order of slices.
-	typed, sorted bool
-	metList       bool
+	// typed tells int(1) from int64(1) inside an interface, and loose writes what a loose digest hashes.
+	typed, loose      bool
+	metList, metClock bool
 	// hidden says that the value in hand was reached through an unexported field.
 	hidden bool
+	// followed holds the pointers that lead to it.
+	followed []reflect.Value
 }
 
-// deepest ends the walk of a value that refers to itself.
+// deepest ends the walk of a long chain, or of a slice or a map that holds itself.
 const deepest = 12
 
 const elided = "{...}"
@@ -68,15 +71,19 @@ func (w *writer) name(t reflect.Type) string {
 }
 
 func (w *writer) write(v reflect.Value, depth int) string {
+	clock := depth > 0 && isClock(v.Type())
+	w.metClock = w.metClock || clock
 	switch {
 	case isNil(v):
 		return "nil"
-	case depth > deepest:
+	case depth > deepest || clock && w.loose:
 		return elided
 	case v.Kind() == reflect.Interface && w.typed:
 		return v.Elem().Type().String() + " " + w.write(v.Elem(), depth+1)
 	case v.Kind() == reflect.Interface:
 		return w.write(v.Elem(), depth+1)
+	case v.Kind() == reflect.Pointer && isLive(v.Type().Elem()): // even its Error may wait for a lock
+		return "&" + w.name(v.Type().Elem()) + elided
 	case v.Type().Implements(reflect.TypeFor[error]()):
 		return "errors.New(" + strconv.Quote(withoutAddresses(fmt.Sprint(v.Interface()))) + ")"
 	case v.Type() == reflect.TypeFor[time.Time]():
@@ -108,6 +115,10 @@ func (w *writer) write(v reflect.Value, depth int) string {
 	return strconv.FormatUint(v.Uint(), 10)
 }
 
+func isClock(t reflect.Type) bool {
+	return t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[time.Duration]()
+}
+
 func isNil(v reflect.Value) bool { return canBeNil(v.Type()) && v.IsNil() }
 
 func canBeNil(t reflect.Type) bool {
@@ -131,10 +142,12 @@ func withoutAddresses(text string) string { return address.ReplaceAllString(text
 
 func (w *writer) pointer(v reflect.Value, depth int) string {
 	target := v.Type().Elem()
-	switch {
-	case isLive(target) || w.hidden && target.Kind() == reflect.Struct:
+	if w.hidden && target.Kind() == reflect.Struct || slices.ContainsFunc(w.followed, v.Equal) {
 		return "&" + w.name(target) + elided
-	case target.Kind() == reflect.Struct:
+	}
+	w.followed = append(w.followed, v)
+	defer func() { w.followed = w.followed[:len(w.followed)-1] }()
+	if target.Kind() == reflect.Struct {
 		return "&" + w.write(v.Elem(), depth+1)
 	}
 	return "new(" + w.name(target) + "(" + w.write(v.Elem(), depth+1) + "))"
@@ -166,7 +179,7 @@ func (w *writer) list(v reflect.Value, depth int) string {
 	for i := range parts {
 		parts[i] = w.write(v.Index(i), depth+1)
 	}
-	if w.sorted {
+	if w.loose {
 		slices.Sort(parts)
 	}
 	return w.braces(v, parts)

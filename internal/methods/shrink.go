@@ -25,7 +25,7 @@ func (l *leader) thoroughRuns() int {
 
 func (l *leader) shrink(f *failure) *failure {
 	ends := time.Now().Add(cmp.Or(l.Config.Shrink, shrinkingTime))
-	for !l.isKnown(f) {
+	for f.novelty != namesake {
 		smaller := l.firstToFail(f.simpler(), l.thoroughRuns(), ends)
 		if smaller == nil && len(f.calls) > fewCalls && !f.sequential() {
 			smaller = l.firstToFail(l.rivals(f.scenario), l.runs, ends)

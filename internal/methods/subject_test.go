@@ -8,6 +8,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -117,5 +118,44 @@ func TestResultsAreComparedByValue(t *testing.T) {
 	} {
 		require.NotEqual(t, of(different[0]), of(different[1]), "%T", different[0])
 	}
-	require.Equal(t, of([]int{1, 2}).unordered, of([]int{2, 1}).unordered)
+	require.Equal(t, of([]int{1, 2}).loose, of([]int{2, 1}).loose)
+}
+
+type receipt struct {
+	Number int
+	At     time.Time
+	Took   time.Duration
+}
+
+func TestTimesWithinAResultCanVaryWithoutTheRest(t *testing.T) {
+	loose := func(v any) uint32 { return digestOf(reflect.ValueOf(v)).loose }
+	require.Equal(t, loose([]*receipt{{1, time.Unix(1, 0), 1}}), loose([]*receipt{{1, time.Unix(2, 0), 2}}))
+	require.NotEqual(t, loose(receipt{Number: 1}), loose(receipt{Number: 2}))
+	require.NotEqual(t, loose(time.Second), loose(time.Minute), "nothing would be left to compare")
+	require.Equal(t, "r != nil && r.Number == 1", strings.ReplaceAll(testOfFields(reflect.ValueOf(&receipt{Number: 1})), placeholder, "r"))
+}
+
+type guardedError struct{ mu sync.Mutex }
+
+func (e *guardedError) Error() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return "failed"
+}
+
+func TestCopyingAResultNeitherWaitsNorGoesRound(t *testing.T) {
+	held, loop := &guardedError{}, &node{}
+	held.mu.Lock()
+	loop.Left, loop.Right, loop.Up = loop, loop, loop
+	require.Equal(t, "&{...}", literal(nil, reflect.ValueOf(held)))
+	require.Equal(t, "&{Left: &{...}, Right: &{...}, Up: &{...}}", literal(nil, reflect.ValueOf(loop)))
+}
+
+func TestAValueThatIsNotFreshIsNoticed(t *testing.T) {
+	held := func(v any) reflect.Value { return reflect.ValueOf(&v).Elem() }
+	one := new(point)
+	require.True(t, isSameObject(held(one), held(one)))
+	require.False(t, isSameObject(held(one), held(new(point))))
+	require.False(t, isSameObject(held(one), reflect.Value{}))
+	require.False(t, isSameObject(held(new(struct{})), held(new(struct{}))), "those may have one address")
 }

@@ -5,6 +5,7 @@ package methods
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -24,7 +25,8 @@ type sample struct {
 const placeholder = "\x01"
 
 func (s *Subject) sample(v reflect.Value, declared reflect.Type) sample {
-	result, n := sample{Text: literal(s.names(), v), Type: "any"}, s.names()
+	w := writer{names: s.names()}
+	result, n := sample{Text: w.write(v, 0), Type: "any"}, s.names()
 	if isIterator(declared) {
 		return result
 	}
@@ -50,12 +52,35 @@ func (s *Subject) sample(v reflect.Value, declared reflect.Type) sample {
 		if typed && canBeNil(declared) {
 			result.Test = placeholder + " != nil"
 		}
+	case w.metClock: // it would print differently in each run
+		if typed {
+			result.Test = testOfFields(v)
+		}
 	case typed && kind == reflect.Pointer && declared.Elem().Kind() != reflect.Struct:
 		result.Test = strings.TrimSuffix(placeholder+" != nil && "+prints("*"+placeholder, v.Elem()), " && ")
 	default:
 		result.Test = prints(placeholder, v)
 	}
 	return result
+}
+
+// testOfFields returns a condition on the exported booleans, integers and strings in a struct, or "".
+func testOfFields(v reflect.Value) string {
+	fields := reflect.Indirect(v)
+	if fields.Kind() != reflect.Struct {
+		return ""
+	}
+	var tests []string
+	for field, value := range fields.Fields() {
+		simple := value.Kind() == reflect.Bool || value.Kind() == reflect.String || value.CanInt() || value.CanUint()
+		if field.IsExported() && simple && !isClock(field.Type) && !field.Type.Implements(reflect.TypeFor[error]()) {
+			tests = append(tests, placeholder+"."+field.Name+" == "+literal(nil, value))
+		}
+	}
+	if len(tests) > 0 && v.Kind() == reflect.Pointer {
+		tests = slices.Insert(tests, 0, placeholder+" != nil")
+	}
+	return strings.Join(tests, " && ")
 }
 
 // table lists the calls, and what became of them if h is set.

@@ -4,6 +4,7 @@ package methods
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,8 +19,11 @@ import (
 // failure is a scenario that can go wrong. Either the engine saw that by itself, or there is a charge.
 type failure struct {
 	scenario
-	seen   *triage.Case
 	charge *history
+	// seen is a run that shows it. A charge has none, and no gap, until it is to be reported.
+	seen    *triage.Case
+	gap     string
+	novelty novelty
 	// seed and runs are those of the search that showed it.
 	seed uint64
 	runs int
@@ -57,6 +61,12 @@ func (l *leader) config(in input, runs int) pipeline.Config {
 // search ignores leaks, since calls may be left waiting, and orders of locks that never deadlock. Unless
 // deadlocks count, it leaves those of the calls to the oracle: Lock(1); Lock(1) rightly waits for ever.
 func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
+	return l.searchWith(l.Search, config, deadlocksCount)
+}
+
+type searcher func(context.Context, pipeline.Config) (*pipeline.Outcome, error)
+
+func (l *leader) searchWith(search searcher, config pipeline.Config, deadlocksCount bool) searched {
 	var deadlocked, failed atomic.Bool
 	outer := config.Ignore
 	config.Ignore = func(f *finding.Finding) bool {
@@ -76,7 +86,7 @@ func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
 	if l.stopped() {
 		return found
 	}
-	outcome, err := l.Search(l.ctx, config)
+	outcome, err := search(l.ctx, config)
 	if l.err = err; err != nil {
 		return found
 	}
@@ -85,6 +95,7 @@ func (l *leader) search(config pipeline.Config, deadlocksCount bool) searched {
 	if slices.Contains(outcome.Observed, shutDownMark) {
 		l.leaks.Store(true)
 	}
+	l.reuses = l.reuses || slices.Contains(outcome.Observed, reuseMark)
 	for _, value := range outcome.Observed {
 		if encoded, ok := strings.CutPrefix(value, historyMark); ok {
 			found.histories = append(found.histories, (&decoder{left: []byte(encoded)}).history())
@@ -146,8 +157,17 @@ func (l *leader) tryTogether(s scenario, runs int, inOrder []*history) *failure 
 	// The pauses that excuse a long run leave results open, so the short ones are judged first.
 	slices.SortStableFunc(found.histories, func(a, b *history) int { return cmp.Compare(a.lasted, b.lasted) })
 	for _, h := range found.histories {
-		if charge := j.charge(h); charge != nil && !l.stopped() {
-			return &failure{scenario: s, charge: charge, seed: config.Seed, runs: found.Runs}
+		f := &failure{scenario: s, seed: config.Seed, runs: found.Runs}
+		if len(l.Known) > 0 { // a look at one run costs less than the doubt
+			if f.charge = j.charge(h, nil); f.charge == nil {
+				continue
+			}
+			if f.novelty = l.noveltyOf(f); f.novelty == tainted {
+				continue
+			}
+		}
+		if f.charge = j.charge(h, usualDoubt); f.charge != nil && !l.stopped() {
+			return f
 		}
 	}
 	return nil
@@ -179,12 +199,12 @@ var (
 type doubt struct{ each, least int }
 
 // charge returns what is wrong with a history, or nil.
-func (j *judge) charge(h *history) *history {
+func (j *judge) charge(h *history, doubts []doubt) *history {
 	if h.panic == "" && h.all(waiting) == 0 && !j.compares {
 		return nil
 	}
 	o, part, s := j.oracleFor(h)
-	if !j.stands(o, part, s, usualDoubt) {
+	if !j.stands(o, part, s, doubts) {
 		return nil
 	}
 	charge := h.clone()
