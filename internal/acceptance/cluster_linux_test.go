@@ -42,25 +42,21 @@ func TestClusterBugs(t *testing.T) {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
 			built := compile(t, filepath.Join("cluster", dir), build.Options{})
-			mostFaults := 3
-			if dir == "harder" { // some need three, and shrinking leaves up to two more for one seed in ten
-				mostFaults = 5
-			}
 			for _, test := range buggyTests(t, built) {
-				t.Run(test, func(t *testing.T) { checkFaultBug(t, built, test, mostFaults) })
+				t.Run(test, func(t *testing.T) { checkFaultBug(t, built, test) })
 			}
 		})
 	}
 }
 
-func checkFaultBug(t *testing.T, built *target.Target, test string, mostFaults int) {
+func checkFaultBug(t *testing.T, built *target.Target, test string) {
 	var found report.Result
 	for seed := range uint64(effort(4, 10)) {
 		found = searchBody(t, built, test, config(1+seed, 1000)).Row
 		require.Equal(t, report.Fail, found.Verdict, found.Message)
 		t.Logf("run %d, %d faults, %d preemptions", found.Runs, found.Findings[0].Faults, *found.Preemptions)
 		require.Positive(t, found.Findings[0].Faults)
-		require.LessOrEqual(t, found.Findings[0].Faults, mostFaults)
+		require.LessOrEqual(t, found.Findings[0].Faults, 3)
 		require.LessOrEqual(t, *found.Preemptions, 3)
 	}
 	requireExactReplays(t, built, &found)

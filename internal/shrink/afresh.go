@@ -60,9 +60,10 @@ type drawer struct {
 	suspects []suspect
 	// sums holds the total weight up to and including each suspect.
 	sums []float64
-	// stalls is how many the original run had.
-	stalls int
-	dice   *rand.Rand
+	// stalls is how many the original run had, and choices are those that it made, faults aside.
+	stalls  int
+	choices []model.Departure
+	dice    *rand.Rand
 	// The walk began at the run from. It has come to the plan base, whose run had turns.
 	from  *Failure
 	base  Plan
@@ -71,6 +72,7 @@ type drawer struct {
 
 func newDrawer(suspects []suspect, original *model.Record) *drawer {
 	d := &drawer{suspects: suspects, stalls: original.Stalls, dice: rand.New(rand.NewPCG(1, 1))}
+	d.choices = filter(original.Choices(), func(c model.Departure) bool { return !isInjected(c) })
 	total := 0.0
 	for _, suspect := range suspects {
 		total += suspect.weight
@@ -80,6 +82,14 @@ func newDrawer(suspects []suspect, original *model.Record) *drawer {
 }
 
 func (d *drawer) draw() Plan {
+	p := d.drawWaits()
+	if len(d.choices) > 0 && d.dice.IntN(2) == 0 {
+		p.Choices = varyChoices(d.dice, p.Choices, d.choices)
+	}
+	return p
+}
+
+func (d *drawer) drawWaits() Plan {
 	p := Plan{Choices: d.base.Choices}
 	if n := len(d.base.Waits); 2 < n && n <= editable && d.dice.IntN(6) > 0 {
 		p.Waits = d.neighbour()

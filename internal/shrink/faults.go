@@ -15,6 +15,40 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
+// closeGaps takes away one fault at a time, and shifts the later ones together. A fault that brings a retry
+// adds a visit or two to the lines after it, and one that gives up saves some. So without the failed write
+// at the 2nd visit, the three at the 52nd to 54th are at the 51st to 53rd.
+func (s *shrinker) closeGaps() {
+	for i := 0; i < min(faults(&s.best.Record)-1, s.effort) && !s.spent(); {
+		before, from := s.best, Plan{s.plan.Waits, s.best.Record.Choices()}
+		gone := filter(from.Choices, func(d model.Departure) bool { return d.IsFault() })[i]
+		for _, shift := range []int{-1, -2, 1} {
+			if s.best == before {
+				s.attempt(Plan{from.Waits, shiftedWithout(from.Choices, gone, shift)})
+			}
+		}
+		if s.best == before {
+			i++
+		}
+	}
+}
+
+// shiftedWithout returns choices that lack a fault, and have its goroutine's later ones at other visits.
+func shiftedWithout(choices []model.Departure, gone model.Departure, shift int) []model.Departure {
+	at := slices.Index(choices, gone)
+	rest := slices.Clone(choices[:at])
+	for _, d := range choices[at+1:] {
+		if d.IsOutcomeOf(gone.Place) {
+			continue
+		}
+		if isInjected(d) && d.Goroutine == gone.Goroutine {
+			d.Nth = max(d.Nth+shift, 1)
+		}
+		rest = append(rest, d)
+	}
+	return rest
+}
+
 // moveFaults makes attempts until one is the best yet. Those that it has made before cost nothing.
 func (s *shrinker) moveFaults() {
 	const drawsForEach = 60

@@ -68,3 +68,59 @@ func TestADelayIsNoLongerThanItMustBe(t *testing.T) {
 	record, _ := shrunk(t, taskOf(try(late), 100, try))
 	require.Equal(t, enough, record.Departures[0].Pick)
 }
+
+func failedSends(visits ...int) (p Plan) {
+	for _, nth := range visits {
+		p.Choices = append(p.Choices, model.Departure{Place: model.Place{Goroutine: "test", What: model.FaultWhat(hosts.Maybe), Nth: nth}, Pick: 1})
+	}
+	return p
+}
+
+// lastOfFifty gives each message three tries, and fails if the last message has used them up.
+func lastOfFifty(p Plan) *Failure {
+	run, visits, sent := new(model.Course), 0, false
+	for range 50 {
+		sent = false
+		for try := 0; try < 3 && !sent; try++ {
+			visits++
+			fault := failedSends(visits).Choices[0]
+			sent = !slices.Contains(p.Choices, fault)
+			if !sent {
+				run.Record.Departures = append(run.Record.Departures, fault)
+			}
+		}
+	}
+	if sent {
+		return nil
+	}
+	return &Failure{Course: run}
+}
+
+func TestLaterFaultsCloseTheGapThatARetryLeaves(t *testing.T) {
+	record, _ := shrunk(t, taskOf(lastOfFifty(failedSends(2, 3, 20, 53, 54, 55)), 3000, lastOfFifty))
+	require.Equal(t, failedSends(50, 51, 52).Choices, record.Departures)
+}
+
+func TestAnotherRunTakesOverIfItNeedsFewerFaults(t *testing.T) {
+	needing := func(visits ...int) *Start {
+		needed := failedSends(visits...).Choices
+		try := func(p Plan) *Failure {
+			if slices.ContainsFunc(needed, func(d model.Departure) bool { return !slices.Contains(p.Choices, d) }) {
+				return nil
+			}
+			return &Failure{Course: &model.Course{Record: model.Record{Departures: p.Choices}}}
+		}
+		start := startOf(try(failedSends(append(visits, 900, 901)...)), try)
+		start.Seed = uint64(len(visits))
+		return start
+	}
+	others := map[int]*Start{5: needing(1, 2, 3, 4), 150: needing(7, 70), 300: needing(700)}
+	number := 0
+	result := Shrink(t.Context(), Task{Start: *needing(10, 20, 30), Budget: Budget{Attempts: 3000}, Another: func() (*Start, int) {
+		number++
+		return others[number], 0
+	}})
+	require.Equal(t, failedSends(700).Choices, result.Plan.Choices)
+	require.EqualValues(t, 1, result.Seed)
+	require.False(t, result.CutShort)
+}

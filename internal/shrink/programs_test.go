@@ -118,6 +118,32 @@ func leakyCache(readers, keys, room int) toy {
 	}
 }
 
+// detour fails if the second goroutine passes three checks. Each takes a preemption of the first, or else an
+// answer to a choice that a random run hardly ever gives.
+func detour() ([]func(*actor), func() bool) {
+	const checks = 3
+	inside, passed := false, 0
+	work := func(a *actor) {
+		for range checks {
+			a.do("enter", abi.OpStore, shared)
+			inside = true
+			a.do("leave", abi.OpStore, shared)
+			inside = false
+		}
+	}
+	check := func(a *actor) {
+		for range checks {
+			a.do("check", abi.OpLoad, shared)
+			lucky := a.choose("map order", 1000) == 1
+			if inside || lucky {
+				passed++
+			}
+			inside = false
+		}
+	}
+	return []func(*actor){work, check}, func() bool { return passed == checks }
+}
+
 // fragileLog fails if a crash after its seventh write tears that. No other fault or order matters.
 func fragileLog() ([]func(*actor), func() bool) {
 	torn := false

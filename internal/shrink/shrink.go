@@ -5,7 +5,8 @@
 // the run, and with none the default policy has its way. It takes away as many as it can (simplify.go), and
 // moves those that preempt to where they do not (rearrange.go), and faults to where they need no others (faults.go).
 // In a large program any such edit may change all that follows, so it also searches afresh, with one to
-// three waits that are drawn from the failure's causal past (suspects.go, afresh.go).
+// three waits that are drawn from the failure's causal past (suspects.go, afresh.go), with other
+// choices (choices.go), and from other runs that fail alike (rivals.go).
 //
 // No decision depends on the time, so within its budget the result is the same on any machine.
 package shrink
@@ -52,13 +53,22 @@ type Failure struct {
 	Parties []int
 }
 
-// Task is a failure to shrink, and the means to do so.
-type Task struct {
-	// Failure has a trace.
+// Start is a failure, and the means to vary its run.
+type Start struct {
 	Failure
+	// Seed is that of the program's own random numbers, which all its variants share.
+	Seed uint64
 	// Try makes a run of the plan, and returns it if it fails in the same way. It counts the steps of any run.
 	Try func(Plan) (_ *Failure, steps int)
-	// Budget limits the calls of Try, apart from a few at the end. So does the context.
+}
+
+// Task is a failure to shrink.
+type Task struct {
+	// Start has a trace.
+	Start
+	// Another, if set, makes the next run of a search, and returns it if it fails in the same way.
+	Another func() (_ *Start, steps int)
+	// Budget limits the runs, apart from a few at the end. So does the context.
 	Budget Budget
 	// Strict gives up if the plan of the whole run does not fail. The caller then has a better Try to offer.
 	Strict bool
@@ -67,6 +77,8 @@ type Task struct {
 // Result is the simplest failing run that was found.
 type Result struct {
 	Plan Plan
+	// Seed is that of the Start from which it comes.
+	Seed uint64
 	// Better says that it is simpler than the one given. Otherwise Plan means nothing.
 	Better bool
 	// CutShort says that the budget or the time ran out while there was still something to take away.
@@ -79,18 +91,28 @@ type Result struct {
 type shrinker struct {
 	ctx  context.Context
 	task Task
-	// best is the simplest failure so far, and plan what made it.
-	best *Failure
-	plan Plan
-	// used counts the calls of Try, up to the budget.
-	used   Spending
+	lineage
+	// used counts the runs, up to the budget.
+	used   *Spending
 	budget Budget
 	// effort is how many edits in a row may be in vain before another kind has its turn. starved says that this has happened.
 	effort  int
 	starved bool
+	hashing maphash.Seed
+}
+
+// lineage is what has come of one Start.
+type lineage struct {
+	start *Start
+	// best is the simplest failure so far, and plan what made it.
+	best *Failure
+	plan Plan
 	// tried says whether a plan failed, by its hash.
 	tried map[uint64]bool
-	seed  maphash.Seed
+}
+
+func lineageOf(start *Start) lineage {
+	return lineage{start: start, best: &start.Failure, plan: PlanOf(&start.Record), tried: map[uint64]bool{}}
 }
 
 const firstEffort = 16
@@ -98,8 +120,8 @@ const firstEffort = 16
 // Shrink returns the simplest failing run that it finds.
 func Shrink(ctx context.Context, task Task) Result {
 	s := &shrinker{
-		ctx: ctx, task: task, best: &task.Failure, plan: PlanOf(&task.Record),
-		budget: task.Budget, effort: firstEffort, tried: map[uint64]bool{}, seed: maphash.MakeSeed(),
+		ctx: ctx, task: task, lineage: lineageOf(&task.Start),
+		used: new(Spending), budget: task.Budget, effort: firstEffort, hashing: maphash.MakeSeed(),
 	}
 	suspects := suspectsOf(&task.Failure)
 	plan, faithful := s.narrow(suspects)
@@ -110,19 +132,24 @@ func Shrink(ctx context.Context, task Task) Result {
 		s.simplify(plan)
 	}
 	settled := s.improve(newDrawer(suspects, &task.Record))
-	s.budget = s.budget.final(s.used)
+	s.budget = s.budget.final(*s.used)
 	s.shortenWaits()
 	s.shortenFaults()
-	return Result{Plan: s.plan, Better: s.best != &task.Failure, CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.used.Attempts}
+	return Result{
+		Plan: s.plan, Seed: s.start.Seed, Better: s.best != &task.Failure,
+		CutShort: !settled && len(s.best.Record.Departures) > 1, Attempts: s.used.Attempts,
+	}
 }
 
 // improve takes turns at editing the best run and at searching afresh, since either may be hopeless. It
 // doubles their effort while neither gains. It reports whether the best run is one that no edit improves.
 func (s *shrinker) improve(d *drawer) (settled bool) {
+	// inVain is how many attempts each kind of search has had since the last gain.
 	for inVain := 0; !s.spent(); {
 		before, size := s.best, s.plan.size()
 		s.starved = false
 		s.simplify(s.plan)
+		s.closeGaps()
 		s.moveFaults()
 		s.rearrange()
 		if s.best != before || s.plan.size() != size {
@@ -130,12 +157,16 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 			continue
 		}
 		settled = settled || !s.starved && !s.spent()
-		share := min(2*s.effort, s.worthSearching()-inVain)
-		if share <= 0 && settled {
+		forRivals, forWaits := s.worthSearching()
+		if settled && inVain >= max(forRivals, forWaits) {
 			return true
 		}
-		s.searchAfresh(d, share)
-		inVain += max(share, 0)
+		share := 2 * s.effort
+		s.tryRivals(min(share, forRivals-inVain))
+		if s.best == before {
+			s.searchAfresh(d, min(share, forWaits-inVain))
+		}
+		inVain += share
 		if s.best != before {
 			settled, inVain = false, 0
 		} else if s.starved {
@@ -145,22 +176,26 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 	return settled && (s.unlimited() || s.ctx.Err() == nil)
 }
 
-// worthSearching returns how many attempts a fresh search deserves. One preemption and one fault tell
-// as clear a story as none, and the more there are beyond that, the more there is to gain.
-func (s *shrinker) worthSearching() int {
-	const each = 50
+// worthSearching returns how many attempts to spend on other failing runs, and on other waits. One preemption and
+// one fault tell as clear a story as none, and the more there are beyond that, the more there is to gain.
+func (s *shrinker) worthSearching() (forRivals, forWaits int) {
+	const eachFault, eachWait, onRequest = 200, 50, 1000
 	r := &s.best.Record
-	excess := max(r.Preemptions-1, 0) + max(faults(r)-1, 0) + len(r.Departures)/fewDepartures
+	spareFaults := max(faults(r)-1, 0)
+	spareWaits := min(max(r.Preemptions-1, 0)+len(r.Departures)/fewDepartures, 100) // by then any budget ends first
+	forRivals = spareFaults*eachFault + spareWaits*eachWait
 	if s.unlimited() {
-		return excess * each * 1000
+		return forRivals * onRequest, spareWaits * eachWait * onRequest
 	}
-	return excess * excess * each
+	return forRivals, spareWaits * spareWaits * spareWaits * eachWait
 }
 
 // unlimited says that the user has given a time instead of a budget, and so has asked for more.
 func (s *shrinker) unlimited() bool { return s.task.Budget == Budget{} }
 
-func (s *shrinker) spent() bool { return !s.budget.Affords(s.used, s.best.Steps) || s.ctx.Err() != nil }
+func (s *shrinker) spent() bool {
+	return !s.budget.Affords(*s.used, s.best.Steps) || s.ctx.Err() != nil
+}
 
 // attempt reports whether a plan fails, and keeps its run if that is the simplest yet. It returns the run
 // unless it has been tried before.
@@ -169,7 +204,7 @@ func (s *shrinker) attempt(p Plan) (f *Failure, fails bool) {
 	if fails, known := s.tried[key]; known || s.spent() {
 		return nil, fails
 	}
-	f, steps := s.task.Try(p)
+	f, steps := s.start.Try(p)
 	s.used.Add(steps)
 	s.tried[key] = f != nil
 	if f == nil {
@@ -192,7 +227,7 @@ func (s *shrinker) fails(p Plan) bool {
 
 func (s *shrinker) hash(p Plan) uint64 {
 	var h maphash.Hash
-	h.SetSeed(s.seed)
+	h.SetSeed(s.hashing)
 	for _, wait := range p.Waits {
 		maphash.WriteComparable(&h, wait)
 	}

@@ -72,6 +72,13 @@ func TestPreemptionsThatDependOnEachOtherAreStillReduced(t *testing.T) {
 	}
 }
 
+func TestAChoiceCanStandInForAPreemption(t *testing.T) {
+	for seed := range uint64(5) {
+		record, _ := shrunk(t, toy(detour).task(seed))
+		assert.LessOrEqual(t, record.Preemptions, 3, "it takes 5 without any, seed %d", seed)
+	}
+}
+
 func TestOnlyTheFaultThatMattersStays(t *testing.T) {
 	for seed := range uint64(10) {
 		task := toy(fragileLog).task(seed)

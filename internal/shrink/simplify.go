@@ -8,9 +8,9 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/model"
 )
 
-// narrow makes the first, large cuts in the task's own run. It reports whether any part of that fails at all.
+// narrow makes the first, large cuts in the run that it starts from. It reports whether any part of that fails at all.
 func (s *shrinker) narrow(suspects []suspect) (_ Plan, faithful bool) {
-	record := &s.task.Record
+	record := &s.start.Record
 	whole := PlanOf(record)
 	injected := filter(whole.Choices, isInjected)
 	for _, choices := range [][]model.Departure{nil, injected, whole.Choices} {
@@ -20,7 +20,7 @@ func (s *shrinker) narrow(suspects []suspect) (_ Plan, faithful bool) {
 	}
 	// The default policy runs for as long as it can: only the last few waits before the failure are kept.
 	// Or the first few are, since a timeout may show a failure long after its cause.
-	before := waitsOf(filter(record.Turns, func(t model.Turn) bool { return s.task.Step == 0 || t.Last <= s.task.Step }))
+	before := waitsOf(filter(record.Turns, func(t model.Turn) bool { return s.start.Step == 0 || t.Last <= s.start.Step }))
 	for kept := 4; kept < len(before); kept *= 4 {
 		for _, waits := range [][]model.Wait{before[len(before)-kept:], before[:kept]} {
 			if p := (Plan{waits, whole.Choices}); s.fails(p) {

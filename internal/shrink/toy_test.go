@@ -183,7 +183,11 @@ func (program toy) task(seed uint64) Task {
 
 // taskOf counts every run as long as f.
 func taskOf(f *Failure, attempts int, try func(Plan) *Failure) Task {
-	return Task{Failure: *f, Budget: Budget{Attempts: attempts, Steps: 1e9}, Try: func(p Plan) (*Failure, int) { return try(p), f.Steps }}
+	return Task{Start: *startOf(f, try), Budget: Budget{Attempts: attempts, Steps: 1e9}}
+}
+
+func startOf(f *Failure, try func(Plan) *Failure) *Start {
+	return &Start{Failure: *f, Try: func(p Plan) (*Failure, int) { return try(p), f.Steps }}
 }
 
 // careless is a strategy that switches at one step in stickiness.

@@ -8,8 +8,10 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
+	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/shrink"
 )
 
@@ -48,8 +50,43 @@ func (r *trials) run(s model.Schedule, detail wire.Detail) *runner.Run {
 	return run
 }
 
-func (r *trials) fails(p shrink.Plan) (_ *shrink.Failure, steps int) {
-	run := r.run(p.Schedule(&r.c.Schedule), wire.Recorded)
+// start returns the means to vary a failing run of a schedule with this seed.
+func (r *trials) start(f *shrink.Failure, seed uint64) *shrink.Start {
+	like := r.c.Schedule
+	like.Seed = seed
+	try := func(p shrink.Plan) (*shrink.Failure, int) { return r.fails(p.Schedule(&like), wire.Recorded) }
+	return &shrink.Start{Failure: *f, Seed: seed, Try: try}
+}
+
+// searchOn returns a function that makes one more run of the search each time.
+func (r *trials) searchOn(status search.Status) func() (*shrink.Start, int) {
+	series, like := &status.Series, &r.c.Schedule
+	series.Stall = like.Stall
+	if strategy.CheckSearch(series.Strategy) != nil || series.Strategy == model.Exhaustive { // no series has found it
+		series.Strategy = model.Random
+	}
+	if len(series.Profile.Exposure) == 0 {
+		series.Profile.Exposure = r.c.Run.Profile.Exposure
+	}
+	number := max(status.Runs, strategy.LearningRuns)
+	return func() (*shrink.Start, int) {
+		number++
+		s := status.Schedule(number)
+		s.Premises, s.Patience, s.Cutoff = like.Premises, like.Patience, like.Cutoff
+		f, steps := r.fails(s, wire.Bare) // most pass, and need no record
+		if f == nil {
+			return nil, steps
+		}
+		f, _ = r.fails(s, wire.Recorded)
+		if f == nil {
+			return nil, 2 * steps
+		}
+		return r.start(f, s.Seed), 2 * steps
+	}
+}
+
+func (r *trials) fails(s model.Schedule, detail wire.Detail) (_ *shrink.Failure, steps int) {
+	run := r.run(s, detail)
 	if run == nil || run.Death != nil || run.Unfinished.Text != "" && run.Shows(&r.c.Finding) == nil {
 		return nil, r.c.Run.Steps // how far it got is unknown, or a matter of timing
 	}
@@ -90,11 +127,12 @@ func failure(run *runner.Run, f *finding.Finding) *shrink.Failure {
 
 // shrink replaces c's run by a simpler one, if it finds one that replays. It first makes its attempts in one
 // process, which is quick. If what earlier runs leave there misleads it, it gives each a process of its own.
-func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, slowest time.Duration) (replaced, cutShort bool, err error) {
+func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, status *search.Status) (replaced, cutShort bool, err error) {
 	const (
 		runsAfter     = 3 // to trace, to repeat, and to try without the stall
 		decidingShare = 4 // one part in so many of the time is left for the deciding pair
 	)
+	slowest := status.Slowest
 	limited, cancel := t.until(ctx, -max(runsAfter*slowest, time.Until(t.Deadline)/decidingShare))
 	defer cancel()
 	limited, stop := context.WithTimeout(limited, left.time(slowest))
@@ -103,13 +141,14 @@ func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, slowest ti
 	defer r.lane.Close()
 	for _, r.fresh = range []bool{false, true} {
 		r.lane.Close()
-		result := shrink.Shrink(limited, shrink.Task{Failure: *failure(c.Run, &c.Finding), Try: r.fails, Budget: left.Budget, Strict: !r.fresh})
+		start := r.start(failure(c.Run, &c.Finding), c.Schedule.Seed)
+		result := shrink.Shrink(limited, shrink.Task{Start: *start, Another: r.searchOn(*status), Budget: left.Budget, Strict: !r.fresh})
 		c.OutOfTime = result.CutShort && limited.Err() != nil
 		if r.problem != nil || !result.Better && !result.Unfaithful {
 			return false, result.CutShort, r.problem
 		}
 		if result.Better {
-			replaced, err = t.replace(ctx, c, result.Plan)
+			replaced, err = t.replace(ctx, c, &result)
 			if err != nil || replaced {
 				return replaced, result.CutShort, err
 			}
@@ -125,10 +164,11 @@ const (
 	fitsSeed = 16
 )
 
-// replace makes c the run of a plan, if a fresh process shows the finding under it, and another repeats that.
-func (t *Triage) replace(ctx context.Context, c *Case, p shrink.Plan) (bool, error) {
+// replace makes c the run of a result, if a fresh process shows the finding under it, and another repeats that.
+func (t *Triage) replace(ctx context.Context, c *Case, result *shrink.Result) (bool, error) {
 	shrunk := *c
-	shows, err := t.trace(ctx, &shrunk, p.Schedule(&c.Schedule))
+	shrunk.Schedule.Seed = result.Seed
+	shows, err := t.trace(ctx, &shrunk, result.Plan.Schedule(&shrunk.Schedule))
 	if err != nil || !shows {
 		return false, err
 	}

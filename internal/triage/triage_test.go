@@ -289,3 +289,18 @@ func TestArtefact(t *testing.T) {
 		assert.Equal(t, c.withdrawn, why.Text != "", name)
 	}
 }
+
+func TestASimplerRunOfAnotherSeedReplays(t *testing.T) {
+	fault := func(r *runnertest.Run, name string) bool { return r.Chance("fault: "+name, 2) }
+	b := newBench(func(r *runnertest.Run) {
+		first, second := fault(r, "a"), fault(r, "b")
+		if lucky := r.Schedule.Seed%8 == 0; first && (second || lucky) {
+			r.Fail(finding.Assertion, "Recover")
+		}
+	})
+	seen := b.sight(t, func(run *runner.Run) bool { return len(run.Record.Departures) == 2 })
+	require.NotZero(t, seen.Schedule.Seed%8)
+	c := b.examine(t, seen)
+	require.Equal(t, []string{"fault: a"}, choices(c.Schedule))
+	b.requireReplays(t, c)
+}
