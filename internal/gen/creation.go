@@ -5,6 +5,7 @@ package gen
 import (
 	"fmt"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 )
@@ -65,21 +66,34 @@ func (f *file) arguments(signature *types.Signature) string {
 	var sources []string
 	for i := range signature.Params().Len() {
 		if !signature.Variadic() || i < signature.Params().Len()-1 {
-			sources = append(sources, f.guess(signature.Params().At(i).Type()))
+			sources = append(sources, f.guess(signature.Params().At(i)))
 		}
 	}
 	return strings.Join(sources, ", ")
 }
 
+// usual has an argument for each type of the standard library whose zero value would not do: its import path and a name there.
+var usual = map[string][2]string{
+	"time.Duration": {"time", "Minute"}, "context.Context": {"context", "Background()"}, "io.Writer": {"io", "Discard"},
+	"*log.Logger": {"log", "Default()"}, "*log/slog.Logger": {"log/slog", "Default()"},
+}
+
 // guess returns a value that a constructor is likely to accept.
-func (f *file) guess(t types.Type) string {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		switch fullName(t) {
-		case "time.Duration":
-			return f.qualified(named.Obj().Pkg(), "Minute")
-		case "context.Context":
-			return f.qualified(named.Obj().Pkg(), "Background()")
-		}
+func (f *file) guess(parameter *types.Var) string {
+	standard := func(importPath, name string) string {
+		return f.qualified(types.NewPackage(importPath, path.Base(importPath)), name)
+	}
+	t, name := parameter.Type(), strings.ToLower(parameter.Name())
+	if value, ok := usual[fullName(t)]; ok {
+		return standard(value[0], value[1])
+	}
+	// A fixed name would make files in the package's folder, which every run would then share.
+	switch {
+	case fullName(t) != "string":
+	case strings.Contains(name, "dir") || strings.Contains(name, "folder"):
+		return "t.TempDir()"
+	case strings.Contains(name, "path") || strings.Contains(name, "file"):
+		return standard("path/filepath", `Join(t.TempDir(), "a")`)
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Basic:

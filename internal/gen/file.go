@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"errors"
 	"fmt"
 	"go/format"
 	"go/types"
@@ -18,6 +19,8 @@ const propPath = "github.com/racerepro/racerepro/sched/prop"
 type file struct {
 	// home is the package that it is part of, or nil for an external test.
 	home *types.Package
+	// folder is the import path of the folder that it lies in, or "".
+	folder string
 	// imports holds package names by import path.
 	imports map[string]string
 	// standIns is the package of the types that the file declares, and declarations their source.
@@ -26,9 +29,9 @@ type file struct {
 	test         string
 }
 
-func write(constructor types.Object, packageName string, home *types.Package) ([]byte, error) {
+func write(constructor types.Object, folder, packageName string, home *types.Package) ([]byte, error) {
 	f := &file{
-		home: home, imports: map[string]string{"testing": "testing", propPath: "prop"}, standIns: types.NewPackage("", packageName),
+		home: home, folder: folder, imports: map[string]string{"testing": "testing", propPath: "prop"}, standIns: types.NewPackage("", packageName),
 		test: "Test" + title(constructor.Pkg().Name()) + title(constructor.Name()),
 	}
 	made, create, err := f.creation(constructor)
@@ -37,7 +40,7 @@ func write(constructor types.Object, packageName string, home *types.Package) ([
 	}
 	kept, leftOut := f.methods(made)
 	if len(kept) == 0 {
-		return nil, fmt.Errorf("%s has no method that can be called:\n\t%s", made, strings.Join(leftOut, "\n\t"))
+		return nil, errors.New(strings.Join(slices.Insert(leftOut, 0, made.String()+" has no method that can be called"), "\n\t"))
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "package %s\n\nimport (\n%s)\n\n", packageName, f.importLines())
@@ -63,13 +66,20 @@ func (f *file) methods(t types.Type) (kept, leftOut []string) {
 		if !selection.Obj().Exported() {
 			continue
 		}
-		if why := f.obstacle(signature); why != "" {
+		if isOfEmbeddedLock(selection) {
+			leftOut = append(leftOut, name+": it comes from an embedded lock or WaitGroup, whose calls must be paired")
+		} else if why := f.obstacle(signature); why != "" {
 			leftOut = append(leftOut, name+": "+why)
 		} else {
 			kept = append(kept, name+strings.TrimPrefix(f.spell(signature), "func"))
 		}
 	}
 	return kept, leftOut
+}
+
+func isOfEmbeddedLock(selection *types.Selection) bool {
+	receiver := strings.TrimPrefix(fullName(selection.Obj().Type().(*types.Signature).Recv().Type()), "*")
+	return len(selection.Index()) > 1 && slices.Contains([]string{"sync.Mutex", "sync.RWMutex", "sync.Locker", "sync.Cond", "sync.WaitGroup"}, receiver)
 }
 
 // obstacle says why a method cannot be in the interface, or returns "".

@@ -44,16 +44,16 @@ func Test(ctx context.Context, r Request) ([]byte, error) {
 	case inside && !own:
 		return nil, fmt.Errorf("%s cannot be reached from outside package %s", r.Name, p.PkgPath)
 	case inside:
-		return write(object, p.Name, p.Types)
+		return write(object, p.PkgPath, p.Name, p.Types)
 	case own:
-		return write(object, p.Name+"_test", nil)
+		return write(object, p.PkgPath, p.Name+"_test", nil)
 	}
 	config.Mode = packages.NeedName
-	name := p.Name
+	beside := &packages.Package{Name: p.Name}
 	if here, err := packages.Load(config, "."); err == nil && len(here) == 1 && here[0].Name != "" {
-		name = here[0].Name
+		beside = here[0]
 	}
-	return write(object, name+"_test", nil)
+	return write(object, beside.PkgPath, beside.Name+"_test", nil)
 }
 
 // problems overlooks test files. The one that the output goes to exists by now, and is empty.

@@ -28,7 +28,8 @@ func TestWhatIsPrintedCompiles(t *testing.T) {
 		{".", "NewSorted", []string{"Add([]int)", "return &v"}},
 		{".", "NewHeap", []string{"(time.Minute)", ") Less("}},
 		{".", "Pool", []string{") Reset() {}"}},
-		{".", "Zero", []string{"return new(kinds.Zero)", "TryLock() bool"}},
+		{".", "Zero", []string{"return new(kinds.Zero)", "Has(key.Key) bool", "Unlock: it comes from an embedded lock"}},
+		{".", "Open", []string{`kinds.Open(t.TempDir(), filepath.Join(t.TempDir(), "a"), slog.Default())`}},
 		{".", "newHidden", []string{"package kinds\n", "return newHidden()"}},
 		{"sync/atomic", "Pointer", []string{"package kinds_test\n", "new(atomic.Pointer[int])"}},
 	} {
@@ -50,6 +51,7 @@ func TestBadRequestsSayWhy(t *testing.T) {
 		{".", "New", "has no New; it has NewHeap, NewMap, NewSorted"},
 		{".", "Number", "returns nothing that has methods"},
 		{".", "Heap", "is an interface"},
+		{".", "Bare", "kinds.Bare has no method that can be called"},
 		{"./absent", "New", "absent"},
 		{"container/...", "New", "matches 3 packages"},
 	} {

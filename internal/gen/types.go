@@ -59,9 +59,10 @@ func (f *file) isHidden(o types.Object) bool {
 	return !o.Exported() && o.Pkg() != nil && o.Pkg() != f.home && o.Pkg() != f.standIns
 }
 
-// canImport allows an internal package only if it is the one under test, which has been imported by now.
+// canImport allows an internal package only below the folder that holds it.
 func (f *file) canImport(p *types.Package) bool {
-	return p == f.home || f.imports[p.Path()] != "" || !strings.Contains("/"+p.Path()+"/", "/internal/")
+	at := strings.LastIndex("/"+p.Path()+"/", "/internal/")
+	return at < 0 || at > 0 && strings.HasPrefix(f.folder+"/", p.Path()[:at])
 }
 
 // hasValues reports whether prop.Linearizable can make arguments of type t. It mirrors arguments.go in

@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/racerepro/racerepro/internal/gen/testdata/kinds/internal/key"
 )
 
 type Map[K comparable, V any] struct{}
@@ -40,6 +43,12 @@ type Pool[T any, P interface {
 func (*Pool[T, P]) Put(P) {}
 
 type Zero struct{ sync.Mutex }
+
+func (*Zero) Has(key.Key) bool { return false }
+
+func Open(dir, logPath string, log *slog.Logger) *Zero { return nil }
+
+type Bare struct{}
 
 func newHidden() *Zero { return nil }
 
