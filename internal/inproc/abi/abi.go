@@ -128,6 +128,7 @@ const (
 	ManyCuts
 	SharesPort
 	CountsMemory
+	CountsAllocations
 )
 
 // Stack depths, in physical frames.

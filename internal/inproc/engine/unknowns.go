@@ -21,7 +21,7 @@ import (
 type unknowns struct {
 	// ifConcurrent is the first that does if the run has several goroutines.
 	ifConcurrent model.Remark
-	// weigher is the last goroutine in which the user's own code has read the statistics of memory.
+	// weigher is the last goroutine in which the user's own code has measured memory.
 	weigher *goroutine
 }
 
@@ -66,8 +66,9 @@ func meets(at *abi.G, kind abi.Unknown) {
 		r.unlist("where a long TCP read is split", g.site)
 	case abi.SharesPort:
 		r.unvaried("which of the sockets that share a port gets a connection or a datagram", call())
-	case abi.CountsMemory:
-		if call().Innermost == model.User && shared.Rules >= abi.Rules3 {
+	case abi.CountsMemory, abi.CountsAllocations:
+		// A library that reads the statistics only passes them on.
+		if (kind == abi.CountsAllocations || call().Innermost == model.User) && shared.Rules >= abi.Rules3 {
 			r.unknowns.weigher = g
 		}
 	case abi.WalksRawMap:

@@ -2,7 +2,10 @@ package runtime
 
 // testing.AllocsPerRun must not count what the engine allocates, such as its record of a timer.
 
-import _ "unsafe" // for go:linkname
+import (
+	rrabi "internal/racerepro/abi"
+	_ "unsafe" // for go:linkname
+)
 
 var rrAllocations struct {
 	watched, debugged bool
@@ -13,6 +16,7 @@ var rrAllocations struct {
 //
 //go:linkname rrWatchAllocations
 func rrWatchAllocations() {
+	rrMeets(rrabi.CountsAllocations)
 	if a := &rrAllocations; rrNewer() != nil && !a.watched {
 		a.watched, a.debugged = true, debug.malloc
 		debug.malloc = true

@@ -24,6 +24,12 @@ func rrNoteKey(hash uintptr)
 //go:linkname rrOrder runtime.rrOrder
 func rrOrder(hashes []uintptr, byAge bool) []int
 
+//go:linkname rrHide runtime.rrHide
+func rrHide()
+
+//go:linkname rrShow runtime.rrShow
+func rrShow()
+
 //go:linkname rrHashKey runtime.rrHashKey
 func rrHashKey() uint64
 
@@ -115,8 +121,7 @@ func (it *Iter) rrEndsHere() bool {
 
 func (it *Iter) rrListKeys() {
 	keyType := it.typ.Key
-	keys := newarray(keyType, int(it.m.used))
-	hashes := make([]uintptr, it.m.used)
+	list, hashes := rrNewKeyList(keyType, int(it.m.used))
 	walk := *it
 	for i := range hashes {
 		walk.Next()
@@ -124,11 +129,19 @@ func (it *Iter) rrListKeys() {
 			rrMeets(rrabi.WalksRawMap)
 			return
 		}
-		typedmemmove(keyType, unsafe.Add(keys, uintptr(i)*keyType.Size_), walk.key)
+		typedmemmove(keyType, unsafe.Add(list.keys, uintptr(i)*keyType.Size_), walk.key)
 		hashes[i] = rrRankKey(it.typ, walk.key)
 	}
-	it.dirIdx = rrListed
-	it.group.data = unsafe.Pointer(&rrKeyList{keys, rrOrder(hashes, rrMayHoldAddress(it.typ)), !rrRevised()})
+	list.order = rrOrder(hashes, rrMayHoldAddress(it.typ))
+	it.dirIdx, it.group.data = rrListed, unsafe.Pointer(list)
+}
+
+// rrNewKeyList keeps its allocations out of the count of testing.AllocsPerRun.
+func rrNewKeyList(keyType *abi.Type, n int) (list *rrKeyList, hashes []uintptr) {
+	rrHide()
+	list, hashes = &rrKeyList{keys: newarray(keyType, n), final: !rrRevised()}, make([]uintptr, n)
+	rrShow()
+	return list, hashes
 }
 
 func (it *Iter) rrNextListed() {
