@@ -10,8 +10,11 @@ import (
 
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
+	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
+	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/target"
 	"github.com/racerepro/racerepro/internal/testenv"
 )
@@ -110,4 +113,22 @@ func TestRacereprosOwnMemoryFailsNoTest(t *testing.T) {
 		require.Equal(t, want, result.Row.Verdict, "%s: %s", test, result.Row.Message)
 		require.Equal(t, test != "TestAnotherGoroutineRaces", result.Row.Plain, test)
 	}
+}
+
+func TestACrowdThatTakesTurnsIsNoLivelock(t *testing.T) {
+	t.Parallel()
+	built := compile(t, "verdicts/endless", build.Options{})
+	steps := func(test string, cutoff int) int {
+		schedule := model.Schedule{Strategy: model.PCT, Seed: 1, Cutoff: model.Cutoff{Steps: cutoff}}
+		job := &wire.Job{Schedule: schedule, Limit: int64(time.Minute)}
+		program := built.Program(built.Subject(test, target.Selection{}))
+		run, err := runner.New(runner.Processes(program), nil, time.Minute).Cold(t.Context(), job, 0)
+		require.NoError(t, err)
+		require.True(t, run.Passed, "%s: %+v", test, run.Facts)
+		return run.Steps
+	}
+	const cutoff = 4_000_000
+	require.Less(t, steps("TestTurnsByValue", cutoff), cutoff/2, "an attempt in vain is a spin")
+	require.Less(t, steps("TestTurnsByMap", cutoff), cutoff/2, "an attempt in vain is a spin")
+	require.Greater(t, steps("TestTurnsThatAreCounted", cutoff), cutoff/2, "only the fair half lets it end")
 }

@@ -7,6 +7,9 @@ package search
 // that is not enough either, and it waits for no timer and nothing outside, it is a livelock. Its
 // schedule then gets a cutoff, so that shrinking and replaying it take moments.
 //
+// It may also be slow only because its strategy starves a goroutine that others wait for, busily. So it is
+// first tried with that cutoff, whose second half is fair. If it ends there, that is its outcome.
+//
 // For example, a lost update sends a goroutine into `for n != 2 { tries++ }`. Other runs take 1ms. That one
 // is given up after 2s, is still in the same step after 20s, and is reported with a cutoff of 2s.
 
@@ -78,10 +81,19 @@ func (s *search) outlast(seen *Sighting) error {
 	return s.account(&Sighting{Facts: run.Facts, Schedule: schedule, Epoch: run.Epoch, Output: run.Output}, int64(run.Steps))
 }
 
-// runAtLength makes a run again with all the time that it can have. If that shows it to be endless, the
-// schedule that it returns has a cutoff.
+// runAtLength makes a run again with all the time that it can have. If it is endless, or needs fair turns
+// to end, the schedule that it returns has a cutoff.
 func (s *search) runAtLength(seen *Sighting) (model.Schedule, *runner.Run, error) {
 	schedule, long := seen.Schedule, s.budget.longestRun()
+	cut := schedule
+	cut.Cutoff.Steps = s.budget.endlessSteps()
+	fair, err := s.runner.Cold(s.ctx, s.job(cut, wire.Bare), seen.Epoch)
+	switch {
+	case err != nil || fair.Returned && fair.Steps >= cut.Cutoff.Steps/2:
+		return cut, fair, err
+	case fair.Returned:
+		return schedule, fair, nil
+	}
 	job := s.job(schedule, wire.Bare)
 	job.Schedule.Cutoff.StepTime, job.Limit = int64(long), int64(long)
 	run, err := s.runner.Cold(s.ctx, job, seen.Epoch)
@@ -91,8 +103,7 @@ func (s *search) runAtLength(seen *Sighting) (model.Schedule, *runner.Run, error
 	case slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Kind == finding.Livelock }):
 		schedule.Cutoff.StepTime = int64(s.budget.runLimit())
 	case run.Unfinished.Text != "" && run.Death == nil && !run.MayEnd && run.Steps > s.budget.endlessSteps():
-		schedule.Cutoff.Steps = s.budget.endlessSteps()
-		run, err = s.runner.Cold(s.ctx, s.job(schedule, wire.Bare), seen.Epoch)
+		return cut, fair, nil
 	}
 	return schedule, run, err
 }

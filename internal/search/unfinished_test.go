@@ -72,3 +72,24 @@ func TestRunThatMayYetEndIsNoFindingAndDoesNotEndTheSearch(t *testing.T) {
 		require.Equal(t, finding.Assertion, r.sightings[0].Findings[0].Kind)
 	})
 }
+
+func TestRunThatEndsOnceTurnsAreFairIsNoFinding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		starved := 0
+		r := newRig(func(r *runnertest.Run) {
+			switch cutoff := r.Schedule.Cutoff.Steps; {
+			case !r.Chance("starved", 20):
+			case cutoff > 0:
+				r.Steps = cutoff - 1
+			default:
+				starved++
+				spins(r)
+			}
+		}, 1)
+		result := r.search(t, runs(100))
+		require.Positive(t, starved)
+		require.Equal(t, 100, result.Runs)
+		require.Empty(t, result.Inconclusive)
+		require.Empty(t, r.sightings)
+	})
+}

@@ -3,6 +3,7 @@ package overlay
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A hook is one insertion into the Go distribution. It adds no line, so line numbers stay true.
@@ -116,6 +117,13 @@ func valueOperation(method, op string) hook {
 	return hook{"sync/atomic", "Value." + method, "", "if v.rrEnter(rrabi." + op + ") { defer rrLeave() }"}
 }
 
+// attempt adds to the hook of an operation that it has changed nothing if, on return, inVain holds. A loop
+// of such attempts then counts as a spin.
+func attempt(h hook, inVain string) hook {
+	h.code = strings.TrimSuffix(h.code, " }") + "; defer func() { rrInVain(" + inVain + ") }() }"
+	return h
+}
+
 var syncHooks = []hook{
 	operation("Mutex.Lock", "rrabi.OpLock", "m"),
 	operation("Mutex.TryLock", "rrabi.OpTryLock", "m"),
@@ -136,17 +144,17 @@ var syncHooks = []hook{
 	{"sync", "Once.Do", "", "if rrEnter(rrabi.OpOnce, rrunsafe.Pointer(&o.m)) { defer rrLeave(); inner := f; f = func() { o.rrCall(inner) } }"},
 	operation("Map.Load", "rrabi.OpMapLoad", "m"),
 	operation("Map.Clear", "rrabi.OpMapStore", "m"),
-	operation("Map.LoadAndDelete", "rrabi.OpMapStore", "m"),
+	attempt(operation("Map.LoadAndDelete", "rrabi.OpMapStore", "m"), "!loaded"),
 	operation("Map.Delete", "rrabi.OpMapStore", "m"),
-	operation("Map.CompareAndSwap", "rrabi.OpMapStore", "m"),
-	operation("Map.CompareAndDelete", "rrabi.OpMapStore", "m"),
-	mapStore("Store"), mapStore("LoadOrStore"), mapStore("Swap"),
+	attempt(operation("Map.CompareAndSwap", "rrabi.OpMapStore", "m"), "!swapped"),
+	attempt(operation("Map.CompareAndDelete", "rrabi.OpMapStore", "m"), "!deleted"),
+	mapStore("Store"), attempt(mapStore("LoadOrStore"), "loaded"), mapStore("Swap"),
 	{"sync", "Map.Range", "", "if m.rrRange(f) { return }"},
 	{"sync", "Pool", "", "rr rrPool"},
 	{"sync", "Pool.Put", "", "if x != nil && rrControlled() { p.rr.put(x); return }"},
 	{"sync", "Pool.Get", "", "if rrControlled() { return p.rr.get(p.New) }"},
 	valueOperation("Load", "OpLoad"), valueOperation("Store", "OpStore"),
-	valueOperation("Swap", "OpStore"), valueOperation("CompareAndSwap", "OpStore"),
+	valueOperation("Swap", "OpStore"), attempt(valueOperation("CompareAndSwap", "OpStore"), "!swapped"),
 }
 
 var libraryHooks = []hook{

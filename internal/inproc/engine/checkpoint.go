@@ -34,6 +34,9 @@ func (r *run) checkpoint() {
 	r.nextCheck = r.steps + livelock.Interval
 	mark := livelock.Mark{Steps: r.steps, Fingerprint: r.print}
 	r.watch.Checkpoint(mark, len(r.all), func() bool { return r.all.noteStacks(&r.watch) })
+	if r.cutoff > 0 && r.steps >= r.cutoff/2 && shared.Rules >= abi.Rules3 {
+		r.watch.Distrust()
+	}
 	if r.watch.Suspect() {
 		r.coarse = false // the shuffle must get every step
 	}

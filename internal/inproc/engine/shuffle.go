@@ -2,7 +2,7 @@ package engine
 
 // A run that has long changed nothing may only be caught in step by its strategy, which a real machine
 // would soon break. So before it can count as a livelock, the engine picks goroutines itself, at
-// random.
+// random. It does the same in the second half of a run that has a cutoff.
 
 import "github.com/racerepro/racerepro/internal/inproc/strategy"
 

@@ -134,6 +134,9 @@ func (w *Watch) LongestIdle() int { return w.longestIdle }
 // for finding out whether only its strategy keeps it so.
 func (w *Watch) Suspect() bool { return w.suspect }
 
+// Distrust makes the run suspect until the next checkpoint, whatever it has changed.
+func (w *Watch) Distrust() { w.suspect = true }
+
 // Excuse forgives the idle steps of a program that may be waiting for something beyond its
 // goroutines: one that has read the clock or made a system call since the last time, or that
 // something outside may wake. Readings is the total of both so far.

@@ -87,6 +87,16 @@ func rrHush() bool {
 //go:linkname rrLeave
 func rrLeave() { getg().rr.Quiet-- }
 
+// rrInVain is told whether an operation that may change something has turned out not to.
+//
+//go:linkname rrInVain
+func rrInVain(unchanged bool) {
+	// Inside another operation, this one was no step.
+	if rg := getg().rr; rg.Quiet == 1 && rg.Off == 0 && rrabi.Shared.Rules >= rrabi.Rules3 {
+		rg.Idle = unchanged
+	}
+}
+
 // rrAtomic is the point before an atomic operation. The operand is the value stored, added or
 // compared with. It reports whether to use plain accesses, which a hidden goroutine must.
 //

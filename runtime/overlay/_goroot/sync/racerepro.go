@@ -17,6 +17,9 @@ func rrHush() bool
 //go:linkname rrLeave runtime.rrLeave
 func rrLeave()
 
+//go:linkname rrInVain runtime.rrInVain
+func rrInVain(unchanged bool)
+
 //go:linkname rrWaitsIn runtime.rrWaitsIn
 func rrWaitsIn(op rrabi.Op, object unsafe.Pointer)
 

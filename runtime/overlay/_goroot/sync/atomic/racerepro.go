@@ -15,6 +15,9 @@ func rrHush() bool
 //go:linkname rrLeave runtime.rrLeave
 func rrLeave()
 
+//go:linkname rrInVain runtime.rrInVain
+func rrInVain(unchanged bool)
+
 // rrEnter makes the several atomic steps inside a Value's method one operation.
 func (v *Value) rrEnter(op rrabi.Op) bool {
 	rrAtomic(op, unsafe.Pointer(v), 0, 0)
