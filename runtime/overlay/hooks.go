@@ -218,7 +218,7 @@ func rewritesFor(t Target) []rewrite {
 	if t.Arch == "arm64" {
 		blind = rewrite{"runtime", "race_arm64.s", `(?s)(TEXT\s+racecalladdr<>.*?\n\t)(MOVD)`, "${1}MOVBU g_rrBlind(g), R10; CBNZ R10, ret; $2"}
 	}
-	rewrites := slices.Concat(atomicRenames(t), unbatching, thriftyRewrites)
+	rewrites := slices.Concat(atomicRenames(t), unbatching, thriftyRewrites, channelRewrites)
 	if t.OS != "windows" { // a program that takes a descriptor can notice a collection, and RemoveAll cannot
 		rewrites = append(rewrites, rewrite{"os", "removeall_at.go", `\b(\w+)\.Fd\(\)`, "$1.pfd.Sysfd"})
 	}
@@ -226,8 +226,6 @@ func rewritesFor(t Target) []rewrite {
 		rewrites = append(rewrites, leaderStays)
 	}
 	return append(rewrites, hashKeys, blind,
-		rewrite{"runtime", "chan.go", `\block\(&c\.lock\)`, "rrLockChan(&c.lock)"},
-		rewrite{"runtime", "chan.go", `\bunlock\((&c\.lock|\(\*mutex\)\(chanLock\))\)`, "rrUnlockChan($1)"},
 		// With intrinsics off, this one is called where it has been inlined.
 		rewrite{"crypto/internal/constanttime", "constant_time.go", `panic\("unreachable; must be intrinsic\w*"\)`, "if b { return 1 }; return 0"},
 		rewrite{"math/rand", "rand.go", randLink, "$1.rrRand"},
