@@ -234,3 +234,11 @@ func TestHelpersOutsideExplore(t *testing.T) {
 	})
 	require.PanicsWithValue(t, "sched.Choose(0): want at least 1", func() { sched.Choose(0) })
 }
+
+// A wrapper for prop.Safe, or a testify suite, has only that T.
+func TestABodyMayFailTheTOfItsCaller(t *testing.T) {
+	t.Run("below the top", func(caller *testing.T) {
+		found := sched.Find(caller, func(*testing.T) { caller.Error("the caller's") }, sched.Runs(3))
+		requireFailure(caller, found, "assertion", "the caller's")
+	})
+}

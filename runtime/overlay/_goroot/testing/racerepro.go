@@ -189,8 +189,12 @@ func (c *common) rrFail() {
 		engine.TestFailing(c.name)
 		return
 	}
-	engine.TestFailed(c.w == io.Discard)
+	engine.TestFailed(c.w == io.Discard || c == rrCallersRoot)
 }
+
+// rrCallersRoot is the root of the test that has called package sched. A body may fail that test's T in place of
+// its own, as one does that uses a testify suite.
+var rrCallersRoot *common
 
 // RacereproAPI gives package sched the operations of a run.
 func (*T) RacereproAPI() rrabi.API { return engine.API }
@@ -200,6 +204,9 @@ func (*T) RacereproAPI() rrabi.API { return engine.API }
 func (t *T) RacereproServe(n int, body func(t *T, input []byte)) (role, earlier string) {
 	role, earlier, serve := worker.Role(t.name, n)
 	if serve {
+		for c := &t.common; c != nil; c = c.parent {
+			rrCallersRoot = c
+		}
 		t.rrServe(func(input []byte) func(*T) { return func(t *T) { body(t, input) } })
 	}
 	return role, earlier
