@@ -73,6 +73,8 @@ type goroutine struct {
 	lastLog  string
 	// failing names the test that it is marking as failed.
 	failing string
+	// misprinted says that its next failure is that of an example, which has been judged already.
+	misprinted bool
 	// cleanup is where the latest of a test's cleanups that it has begun was registered.
 	cleanup []uintptr
 	// waitStack is where it went away.

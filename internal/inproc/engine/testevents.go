@@ -50,10 +50,10 @@ func TestFailed(own bool) {
 	if g == nil {
 		return
 	}
-	if own && !booting() && r.judge.sequels < mostSequels {
+	if own && !g.misprinted && !booting() && r.judge.sequels < mostSequels {
 		r.judge.testFailed(g)
 	}
-	g.failing = ""
+	g.failing, g.misprinted = "", false
 	rt.Show()
 	if own && g.Checking {
 		panic(invariantFailed{}) // FailNow would end the driver
@@ -64,7 +64,8 @@ func TestFailed(own bool) {
 // It has returned by then, so the failure is placed at its first line.
 func ExampleFailed(entry uintptr, message string) {
 	within(func(g *goroutine) {
-		if !booting() {
+		g.misprinted = true
+		if !booting() && r.judge.panicking == nil { // after a panic it runs as a cleanup, and go test would not run it
 			declaration := sites.Symbolize([]uintptr{entry + 1}) // as if it were a return address
 			r.judge.failAt(finding.Assertion, message, r.judge.party(g, finding.Fails, declaration))
 		}
