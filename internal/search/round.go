@@ -130,12 +130,12 @@ func (r *round) fulfil(c *claim, lane *runner.Lane) {
 	}
 }
 
-// warmUp makes run 0 in a lane's new process, if the test fills caches of its own. Otherwise the run that
+// warmUp makes run 0 in a lane's new process, if the test or a library fills caches. Otherwise the run that
 // filled them would take other steps than it does in an older process, and which run that is depends on the
 // number of lanes. A search that is limited only by time does not repeat anyway.
 func (s *search) warmUp(lane *runner.Lane) error {
 	repeats := s.budget.runs > 0 && !s.budget.shared()
-	if !repeats || !s.warmsUp || !s.keepsState || lane.Warm() || s.runner.Isolated() != "" {
+	if !repeats || !s.warmsUp || s.startsWarm && !s.keepsState || lane.Warm() || s.runner.Isolated() != "" {
 		return nil
 	}
 	run, err := lane.Run(s.ctx, s.job(s.result.Schedule(0), wire.Bare), 0)

@@ -122,6 +122,8 @@ type search struct {
 	deadlocked bool
 	// warmsUp says that run 0 passed, and so can fill the caches of a new process.
 	warmsUp bool
+	// startsWarm says that it took the same steps again in the same process, so that it has none to fill.
+	startsWarm bool
 	// done says that no further run is needed.
 	done bool
 }

@@ -58,6 +58,20 @@ func TestFirstFailureIsTheSameWhateverTheWorkers(t *testing.T) {
 	})
 }
 
+func TestALibrarysColdCacheDoesNotMakeTheStepsDependOnTheWorkers(t *testing.T) {
+	fillsACache := unevenly(func(r *runnertest.Run) {
+		runnertest.Healthy(r)
+		if r.Earlier == 0 {
+			r.Step("fill the cache")
+		}
+	})
+	synctest.Test(t, func(t *testing.T) {
+		alone, crowd := newRig(fillsACache, 1), newRig(fillsACache, 4)
+		require.Equal(t, alone.search(t, runs(500)).Steps, crowd.search(t, runs(500)).Steps)
+		require.EqualValues(t, 4, crowd.program.Started.Load())
+	})
+}
+
 // Under auto they differ, since each shard learns from its own runs.
 func TestShardsTogetherMakeTheRunsOfOneSearch(t *testing.T) {
 	count := func(shard, shards int) ([]model.Schedule, Result) {

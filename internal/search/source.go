@@ -105,6 +105,7 @@ func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
 		return err
 	}
 	s.result.Logs = again.Record.Logs
+	s.startsWarm = again.Fingerprint == first.Fingerprint
 	if skipped {
 		s.beginSkipping(first, again)
 	}

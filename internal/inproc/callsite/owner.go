@@ -15,6 +15,8 @@ const (
 	Socket
 	// Cache is the rest of the standard library. No caller can tell what it drops.
 	Cache
+	// Certificates is the cache of package crypto/tls, whose operations are scheduling points.
+	Certificates
 )
 
 // ownerOf returns the owner of what a frame sets up. source is GOROOT/src.
@@ -27,6 +29,8 @@ func ownerOf(f model.Frame, source string) Owner {
 		return File
 	case pkg == "net":
 		return Socket
+	case pkg == "crypto/tls":
+		return Certificates
 	}
 	return Cache
 }

@@ -4,6 +4,8 @@ package engine
 // evidence and acts; package livelock has the rules.
 
 import (
+	"runtime"
+
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/clock"
 	"github.com/racerepro/racerepro/internal/inproc/livelock"
@@ -36,6 +38,11 @@ func (r *run) checkpoint() {
 	r.watch.Checkpoint(mark, len(r.all), func() bool { return r.all.noteStacks(&r.watch) })
 	if r.cutoff > 0 && r.steps >= r.cutoff/2 && shared.Rules >= abi.Rules3 {
 		r.watch.Distrust()
+	}
+	if r.watch.Idle() {
+		// The runtime preempts whatever has had the thread for 10ms. That leaves litter on a poller's
+		// stack, which would pass for a new state, and so change the drift at a random moment.
+		runtime.Gosched()
 	}
 	if r.watch.Suspect() {
 		r.coarse = false // the shuffle must get every step

@@ -8,6 +8,7 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/callsite"
@@ -22,6 +23,16 @@ type leftGarbage struct {
 	pinned    []*tie
 	// ties counts the program's own, and runs those that have left any.
 	ties, runs int
+	// certificates holds the latest that crypto/tls has parsed, and parsed counts them all.
+	certificates [256]unsafe.Pointer
+	parsed       int
+}
+
+// keepCertificate keeps one in its weak cache. To parse it again takes other steps than to find it there,
+// so a handshake would depend on when the real collector last came by.
+func (l *leftGarbage) keepCertificate(certificate unsafe.Pointer) {
+	l.certificates[l.parsed%len(l.certificates)] = certificate
+	l.parsed++
 }
 
 func (l *leftGarbage) take(left *ties) {

@@ -137,7 +137,7 @@ func (all *ties) takeDue(strengthen func(handle unsafe.Pointer) unsafe.Pointer) 
 // tieUp adds a tie that g makes at the captured stack. It returns nil for one that is left to the runtime.
 func tieUp(g *goroutine, id abi.Tie) *tie {
 	s := capturedSite(abi.OpCollect)
-	if s.Owner == callsite.Cache {
+	if s.Owner == callsite.Cache || s.Owner == callsite.Certificates {
 		return nil
 	}
 	t, p := &tie{id: id, site: s, owner: s.Owner, host: g.machine()}, r.ownProcess()
@@ -174,6 +174,8 @@ func holdWeak(g *abi.G, object, handle unsafe.Pointer) {
 	t := tieUp(of(g), abi.Tie{Kind: abi.Weak, ID: uint64(uintptr(handle))})
 	if t != nil {
 		t.pinned, t.handle = object, handle
+	} else if capturedSite(abi.OpCollect).Owner == callsite.Certificates {
+		garbage.keepCertificate(object)
 	}
 }
 
