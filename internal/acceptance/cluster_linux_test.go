@@ -121,7 +121,7 @@ func TestDeadHostsLeaveNothingInTheirProcess(t *testing.T) {
 	early, earlyPages := censusAfter(effort(100, 1000))
 	late, latePages := censusAfter(effort(300, 9000))
 	require.Equal(t, early, late)
-	require.LessOrEqual(t, replaced, number/500, "a fresh process would hide what is left")
+	require.Zero(t, replaced, "a fresh process would hide what is left")
 	require.Less(t, latePages, earlyPages*3/2)
 }
 

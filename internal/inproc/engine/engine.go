@@ -130,8 +130,7 @@ func Spent() bool {
 func collecting() {
 	r.locks.forgetIdle(func(l *lock) bool { return l.orphanOf == "" })
 	for _, g := range r.all {
-		aboutToUseIt := g.status == ready && g.State != abi.Running && isLockOp(g.Op)
-		if g.Gate == nil && g.acquiring == nil && !aboutToUseIt {
+		if !g.needsSync() {
 			g.Sync = nil
 		}
 	}

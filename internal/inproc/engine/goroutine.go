@@ -123,6 +123,12 @@ func (g *goroutine) arrive(s *site) {
 
 func (g *goroutine) runnable() bool { return g.status == ready && g.CanRun() }
 
+// needsSync reports whether the engine has yet to use g.Sync, which otherwise only keeps a value alive.
+func (g *goroutine) needsSync() bool {
+	awaitsTurn := (g.status == ready || g.status == paused) && g.State != abi.Running
+	return g.Gate != nil || g.acquiring != nil || awaitsTurn && isLockOp(g.Op)
+}
+
 // waits reports whether g needs another goroutine or a timer's channel before it can go on.
 func (g *goroutine) waits() bool {
 	return g.status == blocked || g.status == queued || g.status == ready && !g.CanRun()

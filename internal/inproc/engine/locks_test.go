@@ -261,3 +261,13 @@ func TestOnlyTheEndOfAChainIsBlamed(t *testing.T) {
 	require.Equal(t, []int{end.ID}, idsOf(b.rootBlockers(b.all)))
 	require.Nil(t, b.waitCycle(b.all))
 }
+
+func TestACollectionLeavesAGoroutineTheLockThatItIsAboutToUse(t *testing.T) {
+	g := newLockBench().spawn()
+	reach(g, abi.OpWriteLock, new(testLock))
+	require.True(t, g.needsSync())
+	g.status = paused
+	require.True(t, g.needsSync(), "it takes the lock when its host resumes")
+	g.Op = abi.OpSend
+	require.False(t, g.needsSync())
+}
