@@ -19,7 +19,12 @@ import (
 // adds a visit or two to the lines after it, and one that gives up saves some. So without the failed write
 // at the 2nd visit, the three at the 52nd to 54th are at the 51st to 53rd.
 func (s *shrinker) closeGaps() {
-	for i := 0; i < min(faults(&s.best.Record)-1, s.effort) && !s.spent(); {
+	end := s.used.Attempts + s.effort
+	for i := 0; i < faults(&s.best.Record)-1 && !s.spent(); {
+		if s.used.Attempts >= end {
+			s.starved = true
+			return
+		}
 		before, from := s.best, Plan{s.plan.Waits, s.best.Record.Choices()}
 		gone := filter(from.Choices, func(d model.Departure) bool { return d.IsFault() })[i]
 		for _, shift := range []int{-1, -2, 1} {

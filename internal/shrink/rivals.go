@@ -4,27 +4,31 @@ package shrink
 //
 // A bug can often be reached in several ways, and no edit leads from one to another. A run may lose a record
 // by a kill and a power cut in the recovery, where one cut at another line would do. So the search that found
-// the failure goes on. Each further run that fails alike is simplified, and takes over if it is then simpler.
+// the failure goes on. A further run that fails alike is simplified, and takes over if it is then simpler.
 
-// tryRivals makes about so many attempts, until one is the best yet.
-func (s *shrinker) tryRivals(attempts int) {
-	for end := s.used.Attempts + attempts; s.task.Another != nil && s.used.Attempts < end && !s.spent(); {
+// tryRivals makes so many runs of the search, and simplifies one that has failed. That costs as much as
+// dozens of runs, so it takes only the simplest.
+func (s *shrinker) tryRivals(runs int) {
+	var simplest *Start
+	for ; runs > 0 && s.task.Another != nil && !s.spent(); runs-- {
 		start, steps := s.task.Another()
 		s.used.Add(steps)
-		if start == nil {
-			continue
+		if start != nil && (simplest == nil || Simpler(&start.Record, &simplest.Record)) {
+			simplest = start
 		}
-		rival := s.startingFrom(start)
-		plan, faithful := rival.narrow(nil)
-		if !faithful {
-			continue
-		}
-		rival.simplify(plan)
-		rival.closeGaps()
-		if Simpler(&rival.best.Record, &s.best.Record) {
-			s.lineage = rival.lineage
-			return
-		}
+	}
+	if simplest == nil {
+		return
+	}
+	rival := s.startingFrom(simplest)
+	plan, faithful := rival.narrow(nil)
+	if !faithful {
+		return
+	}
+	rival.simplify(plan)
+	rival.closeGaps()
+	if Simpler(&rival.best.Record, &s.best.Record) {
+		s.lineage = rival.lineage
 	}
 }
 

@@ -152,8 +152,12 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 		s.closeGaps()
 		s.moveFaults()
 		s.rearrange()
-		if s.best != before || s.plan.size() != size {
-			settled, inVain = false, 0
+		gained := s.best != before || s.plan.size() != size
+		if gained {
+			settled, inVain, before = false, 0, s.best
+		}
+		// Where a fault changes all that follows, edits gain slowly, and another run may have far fewer.
+		if gained && (!s.starved || faults(&s.best.Record) <= 1) {
 			continue
 		}
 		settled = settled || !s.starved && !s.spent()
@@ -169,7 +173,7 @@ func (s *shrinker) improve(d *drawer) (settled bool) {
 		inVain += share
 		if s.best != before {
 			settled, inVain = false, 0
-		} else if s.starved {
+		} else if s.starved && !gained {
 			s.effort *= 2
 		}
 	}
