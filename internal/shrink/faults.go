@@ -56,7 +56,7 @@ func shiftedWithout(choices []model.Departure, gone model.Departure, shift int) 
 
 // moveFaults makes attempts until one is the best yet. Those that it has made before cost nothing.
 func (s *shrinker) moveFaults() {
-	const drawsForEach = 60
+	const drawsForEach = 120
 	before, from := s.best, Plan{s.plan.Waits, s.best.Record.Choices()}
 	dice := rand.New(rand.NewPCG(1, 1))
 	spare, end := faults(&before.Record)-1, s.used.Attempts+s.effort
@@ -65,8 +65,12 @@ func (s *shrinker) moveFaults() {
 			s.starved = true
 			return
 		}
-		m := mover{dice: dice, reach: draw, lives: map[life]int{}}
-		s.attempt(m.move(from))
+		m := mover{dice: dice, reach: (draw + 1) / 2, lives: map[life]int{}}
+		if draw%2 == 0 {
+			s.attempt(m.move(from))
+		} else {
+			s.attempt(m.hasten(from))
+		}
 	}
 }
 
@@ -121,6 +125,25 @@ func (m *mover) move(from Plan) (p Plan) {
 			p.Choices = append(p.Choices, choice)
 		}
 	}
+	return p
+}
+
+// hasten keeps the first few faults, and has the last of those do the harm: at that visit or an earlier one,
+// with other losses, and perhaps on other hosts. In a large program, the place of a later fault may never come
+// without the earlier ones. This one is sure to, since the run is the same up to there.
+func (m *mover) hasten(from Plan) Plan {
+	all := filter(from.Choices, func(d model.Departure) bool { return d.IsFault() })
+	n := m.dice.IntN(1 + m.dice.IntN(len(all)-1)) // the fewer, the likelier
+	fault, like := all[n], all[n+m.dice.IntN(len(all)-n)]
+	p := Plan{from.Waits, slices.Clone(from.Choices[:slices.Index(from.Choices, fault)])}
+	_, isOutage := fault.FollowedStep()
+	if _, isToo := like.FollowedStep(); isOutage && isToo {
+		fault.Pick = like.Pick
+	}
+	if m.strays(2) {
+		fault.Nth = 1 + m.dice.IntN(fault.Nth)
+	}
+	p.Choices = append(append(p.Choices, fault), m.otherOutcomes(fault.Place)...)
 	return p
 }
 
