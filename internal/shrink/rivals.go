@@ -3,10 +3,10 @@ package shrink
 // Starting again from another failing run.
 //
 // A bug can often be reached in several ways, and no edit leads from one to another. A run may lose a record
-// by a kill and a power cut in the recovery, where one cut at another line would do. So the search that found
-// the failure goes on. A further run that fails alike is simplified, and takes over if it is then simpler.
+// by a kill and a power cut in the recovery, where one cut at another line would do. So random runs are
+// made, with faults of their own. One that fails alike is simplified, and takes over if it is then simpler.
 
-// tryRivals makes so many runs of the search, and simplifies one that has failed. That costs as much as
+// tryRivals makes so many random runs, and simplifies one that has failed. That costs as much as
 // dozens of runs, so it takes only the simplest.
 func (s *shrinker) tryRivals(runs int) {
 	var simplest *Start

@@ -66,7 +66,7 @@ type Start struct {
 type Task struct {
 	// Start has a trace.
 	Start
-	// Another, if set, makes the next run of a search, and returns it if it fails in the same way.
+	// Another, if set, makes a new random run, and returns it if it fails in the same way.
 	Another func() (_ *Start, steps int)
 	// Budget limits the runs, apart from a few at the end. So does the context.
 	Budget Budget

@@ -7,15 +7,15 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
-	"github.com/racerepro/racerepro/internal/search"
 )
 
 // finish settles on the shrunk schedule if that replays, and otherwise on the confirmed one.
-func (t *Triage) finish(ctx context.Context, c *Case, status *search.Status, care Care) error {
+func (t *Triage) finish(ctx context.Context, c *Case, slowest time.Duration, care Care) error {
 	replays, cutShort := false, c.Run.Trace.Diagnosis.CutShort
 	left := t.allowance(c, care)
 	switch {
@@ -27,7 +27,7 @@ func (t *Triage) finish(ctx context.Context, c *Case, status *search.Status, car
 		var err error
 		c.Unshrunk = false
 		t.shrunk++
-		replays, cutShort, err = t.shrink(ctx, c, left, status)
+		replays, cutShort, err = t.shrink(ctx, c, left, slowest)
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (t *Triage) finish(ctx context.Context, c *Case, status *search.Status, car
 		}
 	}
 	if care != Unshrunk && c.Inexact.Text == "" && !c.Run.Trace.Diagnosis.Confirmed {
-		if err := t.decide(ctx, c, left.forDeciding(), status.Slowest); err != nil {
+		if err := t.decide(ctx, c, left.forDeciding(), slowest); err != nil {
 			return err
 		}
 	}

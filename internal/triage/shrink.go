@@ -4,11 +4,11 @@ package triage
 
 import (
 	"context"
+	"math/bits"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
-	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
@@ -58,21 +58,20 @@ func (r *trials) start(f *shrink.Failure, seed uint64) *shrink.Start {
 	return &shrink.Start{Failure: *f, Seed: seed, Try: try}
 }
 
-// searchOn returns a function that makes one more run of the search each time.
-func (r *trials) searchOn(status search.Status) func() (*shrink.Start, int) {
-	series, like := &status.Series, &r.c.Schedule
-	series.Stall = like.Stall
-	if strategy.CheckSearch(series.Strategy) != nil || series.Strategy == model.Exhaustive { // no series has found it
-		series.Strategy = model.Random
-	}
-	if len(series.Profile.Exposure) == 0 {
-		series.Profile.Exposure = r.c.Run.Profile.Exposure
-	}
-	number := max(status.Runs, strategy.LearningRuns)
+// others returns a function that makes another random run each time, with faults of its own and few preemptions.
+// Those runs follow from c's alone, so a recording shrinks as its search would have.
+func (r *trials) others() func() (*shrink.Start, int) {
+	const spread = 6 // from a quarter of a switch in a run to eight
+	like, run := &r.c.Schedule, r.c.Run
+	series := search.Status{Series: model.Search{
+		Strategy: model.Random, Seed: like.Seed, Stall: like.Stall, Profile: model.Profile{Steps: run.Steps, Exposure: run.Profile.Exposure},
+	}}
+	number := 0
 	return func() (*shrink.Start, int) {
 		number++
-		s := status.Schedule(number)
+		s := series.Schedule(number)
 		s.Premises, s.Patience, s.Cutoff = like.Premises, like.Patience, like.Cutoff
+		s.Stickiness = max(bits.Len(uint(run.Steps))+1-number%spread, 0)
 		f, steps := r.fails(s, wire.Bare) // most pass, and need no record
 		if f == nil {
 			return nil, steps
@@ -127,12 +126,11 @@ func failure(run *runner.Run, f *finding.Finding) *shrink.Failure {
 
 // shrink replaces c's run by a simpler one, if it finds one that replays. It first makes its attempts in one
 // process, which is quick. If what earlier runs leave there misleads it, it gives each a process of its own.
-func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, status *search.Status) (replaced, cutShort bool, err error) {
+func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, slowest time.Duration) (replaced, cutShort bool, err error) {
 	const (
 		runsAfter     = 3 // to trace, to repeat, and to try without the stall
 		decidingShare = 4 // one part in so many of the time is left for the deciding pair
 	)
-	slowest := status.Slowest
 	limited, cancel := t.until(ctx, -max(runsAfter*slowest, time.Until(t.Deadline)/decidingShare))
 	defer cancel()
 	limited, stop := context.WithTimeout(limited, left.time(slowest))
@@ -142,7 +140,7 @@ func (t *Triage) shrink(ctx context.Context, c *Case, left allowance, status *se
 	for _, r.fresh = range []bool{false, true} {
 		r.lane.Close()
 		start := r.start(failure(c.Run, &c.Finding), c.Schedule.Seed)
-		result := shrink.Shrink(limited, shrink.Task{Start: *start, Another: r.searchOn(*status), Budget: left.Budget, Strict: !r.fresh})
+		result := shrink.Shrink(limited, shrink.Task{Start: *start, Another: r.others(), Budget: left.Budget, Strict: !r.fresh})
 		c.OutOfTime = result.CutShort && limited.Err() != nil
 		if r.problem != nil || !result.Better && !result.Unfaithful {
 			return false, result.CutShort, r.problem

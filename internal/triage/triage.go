@@ -119,7 +119,7 @@ func (t *Triage) workUp(ctx context.Context, seen *search.Sighting, f *finding.F
 		if fits(seen.Known, c) {
 			c.File, c.Run.Trace.Diagnosis = seen.Known.File, seen.Known.Diagnosis
 		}
-		err = t.finish(ctx, c, &seen.Status, care)
+		err = t.finish(ctx, c, seen.Status.Slowest, care)
 	}
 	if err == nil && (c.Stalled || c.Run.Record.Slow) && c.Original.Stall > 0 {
 		return t.withoutStall(ctx, c, seen.Status, care)
