@@ -73,7 +73,7 @@ func Load(path string, required bool) (File, error) {
 		return f, fmt.Errorf("cannot read the known findings: %w", err)
 	}
 	for i, line := range lineEnd.Split(string(files.UTF8(content)), -1) {
-		words := strings.Fields(comment.ReplaceAllString(line, ""))
+		words := withoutComment(strings.Fields(line))
 		if len(words) == 0 {
 			continue
 		}
@@ -88,11 +88,21 @@ func Load(path string, required bool) (File, error) {
 }
 
 var (
-	lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
-	// A # inside a word is part of it, as in the subtest TestTable/#01.
-	comment   = regexp.MustCompile(`(^|[\s\pZ])#.*`)
+	lineEnd   = regexp.MustCompile(`\r\n|\r|\n`)
+	subtest   = regexp.MustCompile(`^(Test|Example|Fuzz)[^#/]*/`)
 	idPattern = regexp.MustCompile(fmt.Sprintf(`^[0-9a-f]{%d}$`, idLength))
 )
+
+// withoutComment cuts a line at its first #, but for one in a subtest's name, such as TestTable/#01.
+func withoutComment(words []string) []string {
+	for i, word := range words {
+		before, _, found := strings.Cut(word, "#")
+		if found && !subtest.MatchString(word) {
+			return append(words[:i], strings.Fields(before)...)
+		}
+	}
+	return words
+}
 
 func parseEntry(words []string) (Entry, error) {
 	next := func() (word string) {
@@ -102,14 +112,14 @@ func parseEntry(words []string) (Entry, error) {
 		return word
 	}
 	first := next()
-	e := Entry{ID: strings.ToLower(first), Kind: finding.Kind(next())}
+	e := Entry{ID: strings.ToLower(first), Kind: finding.Kind(strings.ToLower(next()))}
 	if !idPattern.MatchString(e.ID) {
 		return e, fmt.Errorf("%q is not the id of a finding, which is %d hex digits; a comment begins with #", first, idLength)
 	}
 	if e.Kind != "" && e.Kind != finding.Unreached && !slices.Contains(finding.Kinds, e.Kind) {
 		return e, fmt.Errorf("%q is not a kind of finding; a reason begins with #", e.Kind)
 	}
-	if e.OnlyWarning = len(words) > 0 && words[0] == string(finding.Warning); e.OnlyWarning {
+	if e.OnlyWarning = len(words) > 0 && strings.EqualFold(words[0], string(finding.Warning)); e.OnlyWarning {
 		next()
 	}
 	e.Package, e.Test = next(), next()

@@ -23,11 +23,12 @@ func TestFileReadsAsPeopleSaveIt(t *testing.T) {
 	const line = "0123456789ab  assertion  example.com/p TestA/#01 a_test.go:7"
 	wide := "\xff\xfe" + strings.Join(strings.Split(line+"\r\n", ""), "\x00") + "\x00"
 	for name, text := range map[string]string{
-		"no last newline": line,
-		"CRLF and a BOM":  "\ufeff" + line + "\r\n",
-		"UTF-16":          wide,
-		"comments":        "\n  # old bugs\n\n" + line + "  # see the tracker # twice\n",
-		"tabs and case":   "\t0123456789AB\tassertion\texample.com/p\tTestA/#01\ta_test.go:7 \n",
+		"no last newline":   line,
+		"CRLF and a BOM":    "\ufeff" + line + "\r\n",
+		"UTF-16":            wide,
+		"comments":          "\n  # old bugs\n\n" + line + "  # see the tracker # twice\n",
+		"no space before #": line + "#old",
+		"tabs and case":     "\t0123456789AB\tAssertion\texample.com/p\tTestA/#01\ta_test.go:7 \n",
 	} {
 		f, err := Load(write(t, FileName, text), true)
 		require.NoError(t, err, name)
@@ -53,7 +54,7 @@ func TestOnlyAFileThatWasNamedMustExist(t *testing.T) {
 }
 
 func TestAcceptedWarningIsNewOnceItIsAFailure(t *testing.T) {
-	f, err := Load(write(t, FileName, "0123456789ab leak warning\nba9876543210 leak\n"), true)
+	f, err := Load(write(t, FileName, "0123456789ab leak Warning#a janitor\nba9876543210#ours\n"), true)
 	require.NoError(t, err)
 	assert.True(t, f.Accepts("0123456789ab", finding.Warning))
 	assert.False(t, f.Accepts("0123456789ab", finding.Failure))

@@ -35,6 +35,21 @@ func (s *Statements) Fault(f *finding.Finding) string {
 	return Hash(string(f.Kind), s.Lines(places...))
 }
 
+// Operations identifies the steps with these stacks, whichever test makes them. The line of a getter or a
+// setter says too little, since unrelated bugs meet there, so its caller's goes with it.
+func (s *Statements) Operations(stacks ...model.Stack) string {
+	var lines []model.Frame
+	for _, stack := range stacks {
+		line := stack.Line()
+		lines = append(lines, line)
+		caller := slices.Index(stack, line) + 1
+		if s.file(line.File).sole[line.Line] && 0 < caller && caller < len(stack) && stack[caller].Origin >= model.Dependency && !finding.InTest(stack[caller]) {
+			lines = append(lines, stack[caller])
+		}
+	}
+	return s.Lines(lines...)
+}
+
 // Lines identifies a set of source lines.
 func (s *Statements) Lines(places ...model.Frame) string {
 	var words []string

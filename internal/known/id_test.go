@@ -71,3 +71,13 @@ func TestIDsAreThoseOfEarlierReleases(t *testing.T) {
 	assert.Equal(t, "bb5cb4820ea3", idAt(t, source, "first", "TestA"))
 	assert.Equal(t, "f16260b1e997", idAt(t, source, "third", "TestA/sub"))
 }
+
+func TestAStepInASetterGoesByItsCallerToo(t *testing.T) {
+	file := write(t, "p.go", "package p\nfunc set() { v.Store(1) }\nfunc inc() {\nn := v.Load()\nv.Store(n + 1)\n}\n")
+	step := func(line int, caller, callerFile string) string {
+		return new(Statements).Operations(model.Stack{{File: file, Line: line, Origin: model.User}, {Func: caller, File: callerFile, Origin: model.User}})
+	}
+	assert.NotEqual(t, step(2, "refresh", "a.go"), step(2, "evict", "a.go"))
+	assert.Equal(t, step(2, "TestA", "a_test.go"), step(2, "TestB", "a_test.go"))
+	assert.Equal(t, step(5, "refresh", "a.go"), step(5, "evict", "a.go"))
+}

@@ -26,50 +26,57 @@ import (
 // Statements reads source files, each once. The zero value is ready, for several goroutines at a time.
 type Statements struct {
 	mu sync.Mutex
-	// files holds the description of each line's statement, by path.
-	files map[string]map[int]string
+	// files holds what each has shown, by path.
+	files map[string]*describer
 }
 
 // describe falls back on the line's number where there is no source, since that at least hides nothing.
 func (s *Statements) describe(at model.Frame) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lines, read := s.files[at.File]
-	if !read {
-		if s.files == nil {
-			s.files = map[string]map[int]string{}
-		}
-		lines = describeFile(at.File)
-		s.files[at.File] = lines
-	}
-	if text, ok := lines[at.Line]; ok {
+	if text, ok := s.file(at.File).lines[at.Line]; ok {
 		return text
 	}
 	return fmt.Sprint("line ", at.Line)
 }
 
-type describer struct {
-	text  []byte
-	file  *token.File
-	lines map[int]string
+func (s *Statements) file(path string) *describer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.files == nil {
+		s.files = map[string]*describer{}
+	}
+	if s.files[path] == nil {
+		s.files[path] = describeFile(path)
+	}
+	return s.files[path]
 }
 
-func describeFile(path string) map[int]string {
+type describer struct {
+	text []byte
+	file *token.File
+	// lines holds the description of each line's statement, and sole the lines of functions that have only one.
+	lines map[int]string
+	sole  map[int]bool
+}
+
+func describeFile(path string) *describer {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil
+		return &describer{}
 	}
 	files := token.NewFileSet()
 	syntax, err := parser.ParseFile(files, path, text, parser.SkipObjectResolution)
 	if err != nil {
-		return nil
+		return &describer{}
 	}
-	d := &describer{text: text, file: files.File(syntax.Pos()), lines: map[int]string{}}
+	d := &describer{text: text, file: files.File(syntax.Pos()), lines: map[int]string{}, sole: map[int]bool{}}
 	for _, declaration := range syntax.Decls {
 		d.cover(declaration, d.head(declaration, false))
 		d.walk(declaration, "", map[string]int{})
+		if f, ok := declaration.(*ast.FuncDecl); ok && f.Body != nil && len(f.Body.List) == 1 {
+			d.sole[d.line(f.Body.List[0].Pos())] = true
+		}
 	}
-	return d.lines
+	return d
 }
 
 // walk describes the statements below a node. Inner ones come later, and so take their lines over.
