@@ -51,7 +51,7 @@ func editsSince(ctx context.Context, s *suite.Suite, revision string) (*workingT
 	}
 	commit, err := repository.resolve(ctx, revision)
 	if err != nil {
-		return nil, nil, fmt.Errorf("-changed %s: %w", revision, err)
+		return nil, nil, fmt.Errorf("-changed %w", err)
 	}
 	scratch, err := build.NewScratch()
 	if err != nil {

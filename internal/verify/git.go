@@ -90,9 +90,9 @@ func (r repository) resolve(ctx context.Context, revision string) (string, error
 		return commit, nil
 	}
 	if shallow, _ := r.git(ctx, nil, "rev-parse", "--is-shallow-repository"); shallow == "true" { // an error reads as no
-		return "", fmt.Errorf("-base %s: this shallow clone does not have that revision; run git fetch --unshallow, or give actions/checkout fetch-depth: 0", revision)
+		return "", fmt.Errorf("%s: this shallow clone does not have that revision; run git fetch --unshallow, or give actions/checkout fetch-depth: 0", revision)
 	}
-	return "", fmt.Errorf("-base %s: git knows no such revision", revision)
+	return "", fmt.Errorf("%s: git knows no such revision", revision)
 }
 
 // extract writes a commit's files to dest, and those of its submodules.

@@ -60,7 +60,7 @@ func Run(ctx context.Context, o Options) (*Review, error) {
 	}
 	commit, err := repository.resolve(ctx, o.Base)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("-base %w", err)
 	}
 	o.Output.Cache, o.Output.OmitKnown, o.Thorough, o.IgnoreFind = true, true, true, true
 	v := &verifier{Options: o, review: Review{Revision: o.Base, Commit: commit, Seed: o.DefaultSeed}}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/pipeline"
+	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/triage"
 )
@@ -80,7 +81,7 @@ func (c *checker) check() (*pipeline.Outcome, error) {
 		return c.confirm(c.warned, nil)
 	}
 	if c.total.Inconclusive.Text == "" {
-		c.total.Notes = append(c.total.Notes, fmt.Sprintf("the runs were spread over %d inputs", c.explored))
+		c.total.Notes = append(c.total.Notes, "the runs were spread over "+report.Count(c.explored, "input"))
 	}
 	return &c.total, nil
 }
