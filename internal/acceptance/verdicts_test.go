@@ -105,7 +105,8 @@ func TestRacereprosOwnMemoryFailsNoTest(t *testing.T) {
 	t.Parallel()
 	built := compile(t, "verdicts/memory", build.Options{})
 	for test, want := range map[string]string{
-		"TestTimersAreCollected": report.Inconclusive, "TestMemoryIsKept": report.Fail, "TestAnotherGoroutineRaces": report.Fail,
+		"TestTimersAreCollected": report.Inconclusive, "TestAllocates": report.Fail,
+		"TestMemoryIsKept": report.Fail, "TestAnotherGoroutineRaces": report.Fail,
 	} {
 		request := pipeline.Request{Subject: built.Subject(test, target.Selection{}), Config: config(1, 100), Output: pipeline.Output{Dir: t.TempDir()}, OrPlainly: true}
 		result, err := withWorkers(built, 1).Run(t.Context(), request)

@@ -172,7 +172,7 @@ var libraryHooks = []hook{
 	{"testing", "common.checkRaces", "", "if rrControlled() { return 0 }"},
 	{"testing", "highPrecisionTimeNow", "", hush},
 	{"testing", "highPrecisionTimeSince", "", hush},
-	{"testing", "AllocsPerRun", "", hush},
+	{"testing", "AllocsPerRun", "", "rrMeets(rrabi.CountsAllocations); " + hush},
 	{"crypto/internal/sysrand", "Read", "", "if rrFill(b) { return }"},
 	{"syscall", "StartProcess", "", `rrOutside("a child process")`},
 	{"os", "File.Write", "", "if f.rrPrints() { defer rrLeave(); if rrOnHost() { return f.rrPrintForHost(b) } }"},

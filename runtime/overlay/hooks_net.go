@@ -11,8 +11,8 @@ func firstTCP(method, call string) hook {
 
 // firstTCPHooks serve the loopback TCP of the first rules, and of macOS.
 var firstTCPHooks = []hook{
-	{"syscall", "Read", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, p, false) }"},
-	{"syscall", "Write", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, p, true) }"},
+	{"syscall", "Read", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, rrLend(p), false) }"},
+	{"syscall", "Write", "", "if fd >= RacereproFirstFD && RacereproIO != nil { return RacereproIO(fd, rrLend(p), true) }"},
 	{"net", "netFD", "", "rr *rrSocket"},
 	{"net", "socket", "", "if fd, ok, err := rrOpen(ctx, net, family, laddr, raddr, ctrlCtxFn); ok { return fd, err }"},
 	{"net", "newTCPConn", "", "if fd.rr != nil { return &TCPConn{conn{fd}} }"},

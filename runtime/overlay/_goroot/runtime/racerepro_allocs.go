@@ -2,10 +2,7 @@ package runtime
 
 // testing.AllocsPerRun must not count what the engine allocates, such as its record of a timer.
 
-import (
-	rrabi "internal/racerepro/abi"
-	_ "unsafe" // for go:linkname
-)
+import _ "unsafe" // for go:linkname
 
 var rrAllocations struct {
 	watched, debugged bool
@@ -16,7 +13,6 @@ var rrAllocations struct {
 //
 //go:linkname rrWatchAllocations
 func rrWatchAllocations() {
-	rrMeets(rrabi.CountsAllocations)
 	if a := &rrAllocations; rrNewer() != nil && !a.watched {
 		a.watched, a.debugged = true, debug.malloc
 		debug.malloc = true

@@ -1,6 +1,12 @@
 package testing
 
-import _ "unsafe" // for go:linkname
+import (
+	rrabi "internal/racerepro/abi"
+	_ "unsafe" // for go:linkname
+)
+
+//go:linkname rrMeets runtime.rrMeets
+func rrMeets(kind rrabi.Unknown)
 
 //go:linkname rrWatchAllocations runtime.rrWatchAllocations
 func rrWatchAllocations()

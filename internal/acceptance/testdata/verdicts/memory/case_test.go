@@ -1,4 +1,4 @@
-// Tests that measure memory. Only the first passes under plain go test every time.
+// Tests that measure memory. Under plain go test, only the first always passes.
 package memory
 
 import (
@@ -48,4 +48,10 @@ func TestAnotherGoroutineRaces(t *testing.T) {
 	}()
 	ready.Store(true)
 	<-done
+}
+
+func TestAllocates(t *testing.T) {
+	if n := testing.AllocsPerRun(10, func() { kept = make([]*[64]byte, 1) }); n > 0 {
+		t.Error(n)
+	}
 }
