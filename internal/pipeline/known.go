@@ -101,7 +101,7 @@ func (p *Pipeline) bug(c *triage.Case) string {
 		return p.statements.Fault(&c.Finding)
 	}
 	if c.OutsideTests() {
-		return p.statements.Lines(c.DecidingLines()...)
+		return p.statements.Operations(c.DecidingStacks()...)
 	}
 	var site model.Frame
 	if len(c.Parties) > 0 {

@@ -16,17 +16,17 @@ func (c *Case) NeededStall() time.Duration { return time.Duration(c.Run.Record.S
 
 // OutsideTests reports whether the deciding steps are known, and none is on a line of a _test.go file.
 func (c *Case) OutsideTests() bool {
-	lines := c.DecidingLines()
-	inTest := func(line model.Frame) bool { return strings.HasSuffix(line.File, "_test.go") }
-	return len(lines) > 0 && !slices.ContainsFunc(lines, inTest)
+	stacks := c.DecidingStacks()
+	inTest := func(stack model.Stack) bool { return strings.HasSuffix(stack.Line().File, "_test.go") }
+	return len(stacks) > 0 && !slices.ContainsFunc(stacks, inTest)
 }
 
-// DecidingLines returns where the deciding steps are.
-func (c *Case) DecidingLines() (lines []model.Frame) {
+// DecidingStacks returns where the deciding steps are.
+func (c *Case) DecidingStacks() (stacks []model.Stack) {
 	for _, stack := range decidingStacks(&c.Run.Trace) {
-		lines = append(lines, c.Run.Trace.Stacks[stack].Line())
+		stacks = append(stacks, c.Run.Trace.Stacks[stack])
 	}
-	return lines
+	return stacks
 }
 
 // decidingStacks returns those of the deciding pair, or else of the steps that a stall came before.
