@@ -135,7 +135,7 @@ func (r *round) fulfil(c *claim, lane *runner.Lane) {
 // number of lanes. A search that is limited only by time does not repeat anyway.
 func (s *search) warmUp(lane *runner.Lane) error {
 	repeats := s.budget.runs > 0 && !s.budget.shared()
-	if !repeats || !s.warmsUp || s.startsWarm && !s.keepsState || lane.Warm() || s.runner.Isolated() != "" {
+	if !repeats || !s.warmsUp || s.startsWarm && !s.keepsState && !s.config.Warm || lane.Warm() || s.runner.Isolated() != "" {
 		return nil
 	}
 	run, err := lane.Run(s.ctx, s.job(s.result.Schedule(0), wire.Bare), 0)

@@ -116,7 +116,10 @@ func (s *search) probe(schedule model.Schedule, first *runner.Run) error {
 }
 
 func (s *search) job(schedule model.Schedule, detail wire.Detail) *wire.Job {
-	return &wire.Job{Schedule: schedule, Detail: detail, Input: s.config.Input, Limit: int64(s.budget.runLimit())}
+	return &wire.Job{
+		Schedule: schedule, Detail: detail, Input: s.config.Input, Limit: int64(s.budget.runLimit()),
+		StateIgnored: s.config.Warm && s.config.Strategy != model.Exhaustive,
+	}
 }
 
 // once makes one run on the main lane.

@@ -89,6 +89,8 @@ type Job struct {
 	Survey Survey
 	// Globals comes with a worker's first job that WatchesState.
 	Globals globals.Layout
+	// StateIgnored spares the look at them after the run, which can cost a hundred runs.
+	StateIgnored bool
 }
 
 // WatchesState reports whether the outcome may say that the process KeepsState. Only a profiled run's is sure to.

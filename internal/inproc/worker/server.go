@@ -37,7 +37,7 @@ func (s *server) do(job *wire.Job) *wire.Reply {
 	}
 	reply := Do(s, job)
 	reply.Spent = reply.Spent || s.overweight()
-	if job.WatchesState() && s.state.changed(job.Detail == wire.Profiled || reply.Spent) {
+	if job.WatchesState() && !job.StateIgnored && s.state.changed(job.Detail == wire.Profiled || reply.Spent) {
 		reply.Outcome.KeepsState = true
 	}
 	return reply
