@@ -27,7 +27,7 @@ type noisy struct {
 	built *target.Target
 	// alone and amid are the names of its tests.
 	alone, amid string
-	// tuned says that it is among the cases by which the search's constants are chosen: every other one, and two more.
+	// tuned says that it is among the cases by which the search's constants are chosen: every other one, and three more.
 	tuned bool
 }
 
@@ -63,7 +63,7 @@ func compileNoisy(t testing.TB) []noisy {
 		fmt.Fprintf(&imports, "import %q\n", "noisy/"+pkg)
 		fmt.Fprintf(&tests, "func TestAlone_%[1]s(t *testing.T) { %[1]s.TestBuggy(t) }\n", pkg)
 		fmt.Fprintf(&tests, "func TestAmid_%[1]s(t *testing.T) { %[1]s.TestNoisy(t) }\n", pkg)
-		tuned := len(bugs)%2 == 0 || bug.dir == "deep/ring-wraparound" || bug.dir == "deep/lease-renewed-late"
+		tuned := len(bugs)%2 == 0 || slices.Contains([]string{"ring-wraparound", "lease-renewed-late", "steal-last-task"}, filepath.Base(bug.dir))
 		bugs = append(bugs, noisy{knownBug: bug, alone: "TestAlone_" + pkg, amid: "TestAmid_" + pkg, tuned: tuned})
 	}
 	write("go.mod", []byte("module noisy\n\ngo 1.26\n"))

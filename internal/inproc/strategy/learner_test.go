@@ -182,3 +182,12 @@ func TestAHeldGoroutineGoesFirstInSomeRunsAndItsRivalInOthers(t *testing.T) {
 		}), 20, leader)
 	}
 }
+
+func TestTheFirstRunsTossCoinsOnlyIfThereAreGapsOutsideLoops(t *testing.T) {
+	tacticWithGap := func(visits int) tactic {
+		gap := model.Target{SiteCount: model.SiteCount{Gap: true, Count: visits}}
+		return newDraw(&model.Search{Guidance: model.Guidance{Targets: []model.Target{gap}}}, 4).chooseTactic()
+	}
+	require.Equal(t, tossing, tacticWithGap(2))
+	require.Equal(t, holding, tacticWithGap(60))
+}

@@ -52,12 +52,20 @@ var opening = [LearningRuns]tactic{
 	2: sampling, 3: walking, 4: tossing, 5: holding, 6: tossing, 7: holding, 8: tossing, 9: holding,
 }
 
+// openingTactic spends no run on coins if the only gaps so far are in loops, where a hold aims better.
+func (d *draw) openingTactic() tactic {
+	if opening[d.run] == tossing && tossOutcomes(d.search.Guidance.Targets) == 1 {
+		return holding
+	}
+	return opening[d.run]
+}
+
 // chooseTactic also leaves d.wheel ready for the tactic's own choices.
 func (d *draw) chooseTactic() tactic {
 	start := Mix(d.search.Seed + 1)
 	d.wheel = wheel{point: Mix(start) + uint64(d.run)*secondTurn, dice: Dice(Mix(start + uint64(d.run)))}
 	if d.run < LearningRuns {
-		return opening[d.run]
+		return d.openingTactic()
 	}
 	shares := wheel{point: start + uint64(d.run)*firstTurn}
 	return tactic(max(shares.among(d.search.Guidance.Shares...), 0))
