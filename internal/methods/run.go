@@ -171,8 +171,8 @@ func (r *run) await(done <-chan struct{}) bool {
 }
 
 // someoneSpins reports whether a goroutine is always ready to run. One that yields in a loop lets time pass
-// as if it waited, so it never looks busy. With a ticker beside it, the engine would only end the run as a
-// deadlock, ten virtual minutes later.
+// as if it waited, so it never looks busy. With a ticker beside it, the engine would end the run only
+// ten virtual minutes later.
 func someoneSpins() bool {
 	const looks, ownSteps = 3, 8
 	for range looks {
