@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -204,7 +203,7 @@ func (s *Session) withdrawArtefact(ctx context.Context, t *triage.Triage, o *Out
 // WithdrawUnchecked makes an outcome inconclusive whose first case may be no fault of the test's. If it
 // fails plainly too, the run of the package as a whole reports that.
 func (o *Outcome) WithdrawUnchecked(question string) {
-	headline, _, _ := strings.Cut(o.Cases[0].Message, "\n")
+	headline := finding.Headline(o.Cases[0].Message)
 	o.Inconclusive = model.Remark{Text: "it failed, and the budget left no time to see " + question + ": " + headline}
 	o.Cases = nil
 }

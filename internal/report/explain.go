@@ -200,24 +200,10 @@ func roughly(d time.Duration) time.Duration {
 	return d.Round(time.Microsecond)
 }
 
-var testifyLabel = regexp.MustCompile(`^(Error Trace|Error|Test|Messages):\s*`)
-
-// messageLines tidies a message. Of testify's, it drops the parts that a report says anyway.
 func messageLines(message string) []string {
-	var lines []string
-	label := ""
-	for line := range strings.Lines(message) {
-		line = strings.TrimSpace(line)
-		if match := testifyLabel.FindStringSubmatch(line); match != nil && strings.Contains(message, "Error Trace:") {
-			label, line = match[1], line[len(match[0]):]
-		}
-		switch {
-		case line == "" || label == "Error Trace" || label == "Test":
-		case len(lines) == 1 && label == "Error" && strings.HasSuffix(lines[0], ":") && !strings.Contains(lines[0], " "):
-			lines[0] += " " + line
-		default:
-			lines = append(lines, clip(line, 400))
-		}
+	lines := finding.MessageLines(message)
+	for i, line := range lines {
+		lines[i] = clip(line, 400)
 	}
 	return lines
 }

@@ -4,7 +4,6 @@ package triage
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -28,7 +27,7 @@ func (t *Triage) Artefact(ctx context.Context, c *Case, status search.Status) (m
 	if err != nil || passes {
 		return model.Remark{}, err
 	}
-	headline, _, _ := strings.Cut(c.Message, "\n")
+	headline := finding.Headline(c.Message)
 	why := model.Remark{Text: "it passes in a plain run but under none of the schedules tried, so it depends on something that racerepro replaces, such as real time: " + headline}
 	if len(c.Parties) > 0 {
 		why.At = model.Stack{c.Parties[0].Stack.Site(), c.Parties[0].Nearest}.Site()

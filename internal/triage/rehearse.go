@@ -12,7 +12,6 @@ package triage
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/finding"
@@ -63,7 +62,7 @@ func casts(c *Case) (soloists []string) {
 }
 
 func blameVariables(c *Case) model.Remark {
-	headline, _, _ := strings.Cut(c.Message, "\n")
+	headline := finding.Headline(c.Message)
 	why := model.Remark{Text: "package-level variables are shared by all hosts and outlive a restart, and this failure also comes when main simply runs a second time on an empty disk: " + headline}
 	if len(c.Parties) > 0 {
 		why.At = c.Parties[0].Stack.Site()

@@ -12,10 +12,10 @@ package engine
 
 import (
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 )
 
@@ -159,7 +159,7 @@ func (r *run) doubtsFailure(message string) bool {
 	}
 	if !r.judge.doubted {
 		r.judge.doubted = true
-		headline, _, _ := strings.Cut(message, "\n")
+		headline := finding.Headline(message)
 		why := "a run failed, but perhaps only because hosts share the process's variables: " + doubt.String() + ". The failure: " + headline
 		r.outcome.Observed = append(r.outcome.Observed, wire.UndecidedPrefix+why)
 	}

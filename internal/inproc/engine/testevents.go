@@ -91,7 +91,7 @@ func (j *judge) testFailed(g *goroutine) {
 		message = "the test was marked as failed"
 	}
 	if o := &j.run.outcome; g == j.run.unknowns.weigher && !j.failed {
-		headline, _, _ := strings.Cut(message, "\n")
+		headline := finding.Headline(message)
 		o.Uncontrolled = cmp.Or(o.Uncontrolled, model.Remark{Text: "it measures memory, which includes racerepro's own, and then fails: " + headline, At: stack.Site()})
 		return
 	}
