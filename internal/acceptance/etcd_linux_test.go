@@ -17,7 +17,7 @@ import (
 	"github.com/racerepro/racerepro/internal/target"
 )
 
-// forEtcd passes over the warnings that the tests allow, which take longer to shrink than the search does.
+// forEtcd passes over the warnings that the tests allow, each of which takes two long runs to confirm.
 func forEtcd(runs int) pipeline.Config {
 	c := config(1, runs)
 	c.Ignore = func(f *finding.Finding) bool { return f.Kind == finding.LockOrder }

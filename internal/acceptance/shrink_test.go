@@ -28,7 +28,7 @@ func TestBusyRunsShrinkToAShortStory(t *testing.T) {
 		{"long/warm-up", "TestLong", 1, false},
 		{"long/costly-run", "TestLostUpdate", 2, false},
 		{"modules/rate", "TestBuggy", 4, false},
-		{"modules/diskv", "TestReadersShareSmallCache", 6, false},
+		{"modules/diskv", "TestReadersShareSmallCache", 5, false},
 	} {
 		if !c.quick && !thorough {
 			continue

@@ -188,6 +188,9 @@ func (s *shrinker) worthSearching() (forRivals, forWaits int) {
 	spareFaults := max(faults(r)-1, 0)
 	spareWaits := min(max(r.Preemptions-1, 0)+len(r.Departures)/fewDepartures, 100) // by then any budget ends first
 	forRivals = spareFaults*eachFault + spareWaits*eachWait
+	if spareFaults > 2 { // hardly any bug needs so many, and the way with fewer may be rare
+		forRivals *= 4
+	}
 	if s.unlimited() {
 		return forRivals * onRequest, spareWaits * eachWait * onRequest
 	}

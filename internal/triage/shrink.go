@@ -28,6 +28,9 @@ type trials struct {
 	problem error
 }
 
+// longestPause is how long a busy machine may keep a trial from running without changing the result.
+const longestPause = 5 * time.Second
+
 // run returns nil if there was no run.
 func (r *trials) run(s model.Schedule, detail wire.Detail) *runner.Run {
 	if r.problem != nil || r.ctx.Err() != nil {
@@ -39,7 +42,7 @@ func (r *trials) run(s model.Schedule, detail wire.Detail) *runner.Run {
 		s.Cutoff.StepTime /= 5
 	}
 	job := r.job(s, detail)
-	job.Limit = int64(r.patience(r.slowest, time.Second))
+	job.Limit = int64(r.patience(r.slowest, longestPause))
 	run, err := r.lane.Run(r.ctx, job, r.c.Run.Epoch)
 	if err != nil && r.ctx.Err() == nil {
 		r.problem = err
@@ -85,6 +88,10 @@ func (r *trials) others() func() (*shrink.Start, int) {
 }
 
 func (r *trials) fails(s model.Schedule, detail wire.Detail) (_ *shrink.Failure, steps int) {
+	const leastSteps, margin = 500_000, 20
+	if r.c.Kind != finding.Livelock && s.Cutoff.Steps == 0 { // so that its steps end an endless trial, and not the time
+		s.Cutoff.Steps = max(leastSteps, margin*r.c.Run.Steps)
+	}
 	run := r.run(s, detail)
 	if run == nil || run.Death != nil || run.Unfinished.Text != "" && run.Shows(&r.c.Finding) == nil {
 		return nil, r.c.Run.Steps // how far it got is unknown, or a matter of timing
