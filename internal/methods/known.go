@@ -13,6 +13,7 @@ import (
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
 	"github.com/racerepro/racerepro/internal/pipeline"
+	"github.com/racerepro/racerepro/internal/triage"
 )
 
 // culprits names the methods that run concurrently, or the last of a sequence.
@@ -80,24 +81,31 @@ const (
 	namesake
 )
 
+// probe returns a run that shows a failure, known or not, or nil.
+func (l *leader) probe(f *failure, rough bool) *triage.Case {
+	config := l.again(f)
+	config.Rough = rough
+	if found := l.searchWith(l.Probe, config, f.deadlocks()); len(found.Cases) > 0 {
+		return found.Cases[0]
+	}
+	return nil
+}
+
 // noveltyOf takes a quick look at a charge. The pipeline has set aside the known ones among the engine's own findings.
 func (l *leader) noveltyOf(f *failure) novelty {
 	if len(l.Known) == 0 {
 		return novel
 	}
-	config := l.again(f)
-	config.Rough = true
-	found := l.searchWith(l.Probe, config, f.deadlocks())
-	if len(found.Cases) == 0 {
+	c := l.probe(f, true)
+	if c == nil {
 		return novel
 	}
-	c := found.Cases[0]
 	if !c.IsInvariant() && l.hasMet(&c.Finding) {
 		return tainted
 	}
 	var gaps []string
 	if f.isWrongResult() {
-		trace, err := l.Trace(l.ctx, c, config.Input)
+		trace, err := l.Trace(l.ctx, c, new(f.input()).encode())
 		if trace == nil || err != nil { // the next search meets the same error
 			return novel
 		}
@@ -115,13 +123,29 @@ func (l *leader) noveltyOf(f *failure) novelty {
 // findGap shrinks the schedule of a wrong result, and takes a gap that is left. One that is known comes first,
 // so that the answer does not depend on which bug the search met first.
 func (l *leader) findGap(f *failure) {
-	found := l.searchWith(l.Probe, l.again(f), false)
-	if len(found.Cases) == 0 || !found.Cases[0].IsInvariant() {
+	c := l.probe(f, false)
+	if c == nil || !c.IsInvariant() {
 		return
 	}
-	f.seen = found.Cases[0]
-	gaps := l.gapNames(&f.seen.Run.Trace)
+	f.seen = c
+	gaps := l.gapNames(&c.Run.Trace)
 	if len(gaps) > 0 {
 		f.gap = gaps[max(0, slices.IndexFunc(gaps, func(gap string) bool { return l.hasMet(named(gap)) || l.Lists(named(gap)) }))]
 	}
+}
+
+// asListed returns f with its gap, if it is in the file of known findings as it stands. Nobody waits to read
+// its fewest calls then.
+func (l *leader) asListed(f failure) (listed *failure) {
+	switch {
+	case f.isWrongResult():
+		if l.findGap(&f); f.gap != "" && l.Lists(named(f.gap)) {
+			return &f
+		}
+	case f.charge != nil:
+		if c := l.probe(&f, true); c != nil && !c.IsInvariant() && l.Lists(&c.Finding) {
+			return &f
+		}
+	}
+	return nil
 }

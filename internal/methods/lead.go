@@ -17,6 +17,7 @@ import (
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 const (
@@ -80,7 +81,17 @@ func (s *Subject) Lead(ctx context.Context, session *pipeline.Session) (*pipelin
 }
 
 func (l *leader) stopped() bool {
-	return l.err != nil || l.total.Interrupted || l.total.Nested || l.doubts >= mostDoubts
+	return l.err != nil || l.total.Interrupted || timeshare.IsOver(l.ctx) || l.total.Nested || l.doubts >= mostDoubts
+}
+
+// spare returns how much of a wanted time may go to work that a report can do without. Most of what is left
+// before a deadline is kept for confirming and reporting a failure.
+func (l *leader) spare(wanted time.Duration) time.Duration {
+	const parts = 4
+	if deadline, ok := l.ctx.Deadline(); ok {
+		return min(wanted, time.Until(deadline)/parts)
+	}
+	return wanted
 }
 
 func (l *leader) note(text string) {
@@ -125,12 +136,16 @@ func (l *leader) lead() (allowed *pipeline.Outcome) {
 		l.warm = tried%coldEvery != 0
 		l.searches = uint64(n) << 20 // so that a scenario's schedules do not depend on the shard
 		began, met := time.Now(), len(l.Known)
-		found := l.report(l.tryNew(s))
+		f := l.tryNew(s)
+		found := l.report(f)
+		if f != nil && found == nil && len(l.Known) == met && timeshare.IsOver(l.ctx) {
+			l.total.Undecided = "the budget ran out before this was confirmed to go wrong: " + l.sequence(f.scenario)
+		}
 		if found != nil && slices.ContainsFunc(found.Cases, l.Fails) {
 			return found
 		}
 		if len(l.Known) > met { // or shrinking it might use up the time for finding others
-			ends = ends.Add(time.Since(began))
+			ends = ends.Add(l.spare(time.Since(began)))
 		}
 		allowed = cmp.Or(allowed, found)
 	}
@@ -143,6 +158,10 @@ func (l *leader) conclude(tried int) {
 		l.total.Inconclusive = l.doubt
 		return
 	}
+	if tried == 0 && timeshare.IsOver(l.ctx) {
+		l.total.Inconclusive, l.total.Starved = model.Remark{Text: report.NoRun}, true
+		return
+	}
 	if len(l.varying) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(l.varying)), ", ")
 		l.note("some results of " + names + " vary even one call at a time, and those were not compared")
@@ -150,7 +169,11 @@ func (l *leader) conclude(tried int) {
 			l.note("the function that creates the value returned the same one again: each run needs a fresh one")
 		}
 	}
-	l.note(fmt.Sprintf("the runs were spread over %s of %s", report.Count(tried, "scenario"), report.Count(len(l.methods), "method")))
+	spread := fmt.Sprintf("the runs were spread over %s of %s", report.Count(tried, "scenario"), report.Count(len(l.methods), "method"))
+	if tried <= report.Handful {
+		spread += report.TooFew
+	}
+	l.note(spread)
 }
 
 // tryNew tries a scenario, without the calls that would keep it from getting to its concurrent part.
@@ -178,6 +201,9 @@ func (l *leader) tryNew(s scenario) *failure {
 			return nil
 		}
 		l.firstFailure = l.total.Effort
+		if listed := l.asListed(*f); listed != nil {
+			return listed
+		}
 		return l.shrink(f)
 	}
 }
@@ -219,7 +245,7 @@ func (l *leader) report(f *failure) *pipeline.Outcome {
 	if f == nil || f.novelty == namesake || f.charge != nil && !l.upholds(f.scenario, f.charge) {
 		return nil
 	}
-	if f.isWrongResult() {
+	if f.isWrongResult() && f.gap == "" {
 		l.findGap(f)
 	}
 	found := l.search(l.again(f), f.deadlocks())

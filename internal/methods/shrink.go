@@ -24,7 +24,7 @@ func (l *leader) thoroughRuns() int {
 }
 
 func (l *leader) shrink(f *failure) *failure {
-	ends := time.Now().Add(cmp.Or(l.Config.Shrink, shrinkingTime))
+	ends := time.Now().Add(l.spare(cmp.Or(l.Config.Shrink, shrinkingTime)))
 	for f.novelty != namesake {
 		smaller := l.firstToFail(f.simpler(), l.thoroughRuns(), ends)
 		if smaller == nil && len(f.calls) > fewCalls && !f.sequential() {

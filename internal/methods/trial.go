@@ -156,13 +156,18 @@ func (l *leader) tryTogether(s scenario, runs int, inOrder []*history) *failure 
 	}
 	// The pauses that excuse a long run leave results open, so the short ones are judged first.
 	slices.SortStableFunc(found.histories, func(a, b *history) int { return cmp.Compare(a.lasted, b.lasted) })
+	looks := 0
 	for _, h := range found.histories {
+		if looks == mostLooks {
+			break
+		}
 		f := &failure{scenario: s, seed: config.Seed, runs: found.Runs}
 		if len(l.Known) > 0 { // a look at one run costs less than the doubt
 			if f.charge = j.charge(h, nil); f.charge == nil {
 				continue
 			}
 			if f.novelty = l.noveltyOf(f); f.novelty == tainted {
+				looks++
 				continue
 			}
 		}
@@ -172,6 +177,9 @@ func (l *leader) tryTogether(s scenario, runs int, inOrder []*history) *failure 
 	}
 	return nil
 }
+
+// mostLooks is how many of a scenario's histories may prove to be tainted, before the rest are taken for such.
+const mostLooks = 3
 
 // judge holds what is known of one scenario.
 type judge struct {
@@ -298,7 +306,7 @@ func (l *leader) account(found *pipeline.Outcome) {
 	for _, note := range found.Notes {
 		l.note(note)
 	}
-	if found.Inconclusive.Text != "" {
+	if found.Inconclusive.Text != "" && !found.Starved {
 		l.doubts++
 		l.doubt = cmp.Or(l.doubt, found.Inconclusive)
 	}

@@ -166,6 +166,7 @@ func (c *checker) explore(input []byte) bool {
 func (c *checker) account(input []byte, found *pipeline.Outcome, fails bool) {
 	t := &c.total
 	c.explored++
+	t.Series.Strategy = cmp.Or(t.Series.Strategy, found.Series.Strategy) // so that a handful of runs counts as one
 	t.Runs, t.Steps, t.Elapsed = t.Runs+found.Runs, t.Steps+found.Steps, t.Elapsed+found.Elapsed
 	t.Skipped, t.Isolated = found.Skipped && (t.Skipped || c.explored == 1), found.Isolated
 	if len(found.Cases) > 0 && !fails && c.warned == nil {
