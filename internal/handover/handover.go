@@ -27,8 +27,8 @@ type Terms struct {
 	DefaultSeed uint64
 	Output      pipeline.Output
 	Parallel    int
-	// Ends, if set, is when the test's share of -budget does.
-	Ends time.Time
+	// Ends, if set, is when the test's share of -budget does. At Killed its process is ended, with whatever it has not handed in.
+	Ends, Killed time.Time
 	// SkipFind ends a test, as skipped, at its first call of sched.Find.
 	SkipFind bool
 	// Verbose says that the user gave -v.

@@ -10,11 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/known"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 var slots = sync.OnceValue(func() runner.Slots {
@@ -30,7 +32,22 @@ func (c *call) search(lead pipeline.Lead) (row *report.Result, observed []string
 	if result == nil {
 		return &report.Result{}, nil, err
 	}
+	if c.budgeted() && !result.Outcome.Sequential && !result.Outcome.Exhaustive {
+		doubtUnreached(&result.Row)
+	}
 	return &result.Row, result.Outcome.Observed, err
+}
+
+// doubtUnreached keeps a test from failing only because the budget left it too few runs to reach a goal.
+func doubtUnreached(r *report.Result) {
+	if r.Verdict != report.Fail || r.Kind != finding.Unreached || r.TotalRuns > report.Handful {
+		return
+	}
+	others := slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Kind == finding.Unreached && !f.Known })
+	*r = report.Result{
+		Package: r.Package, Test: r.Test, Runs: r.Runs, TotalRuns: r.TotalRuns, Findings: others, Notes: r.Notes, Verdict: report.Inconclusive, Undecided: true,
+		Message: "the budget left only " + report.Count(r.TotalRuns, "run") + ", and " + r.Message,
+	}
 }
 
 func (c *call) run(lead pipeline.Lead) (*pipeline.Result, error) {
@@ -83,8 +100,7 @@ func (c *call) inTime(lead pipeline.Lead) pipeline.Lead {
 		case o.Interrupted && len(o.Cases) == 0:
 			return nil, errDeadline
 		}
-		budgeted := c.terms != nil && !c.terms.Ends.IsZero()
-		if asked != s.Config.Time && o.Elapsed >= s.Config.Time && !budgeted {
+		if asked != s.Config.Time && o.Elapsed >= s.Config.Time && !c.budgeted() {
 			o.Notes = slices.Insert(o.Notes, 0, "the search was cut short, to end well before the deadline of go test -timeout")
 		}
 		return o, nil
@@ -93,25 +109,31 @@ func (c *call) inTime(lead pipeline.Lead) pipeline.Lead {
 
 var errDeadline = errors.New("the deadline of go test -timeout came before any answer")
 
-// context ends a little before the test binary's deadline, which would end it with no report.
+// budgeted says that the search is to fit in a share of -budget. That of Find is not: a test judges what it
+// returns, and would take a shorter search for a wrong result.
+func (c *call) budgeted() bool { return c.terms != nil && !c.terms.Ends.IsZero() && !c.find }
+
+// context ends a little before the test binary does, which would leave no report.
 func (c *call) context() (context.Context, context.CancelFunc) {
+	before := func(end time.Time) time.Time { return end.Add(-min(time.Until(end)/8, 10*time.Second)) }
 	deadline, ok := c.t.Deadline()
-	if !ok {
-		return context.WithCancel(context.Background())
+	switch {
+	case c.budgeted() && (!ok || c.terms.Killed.Before(deadline)):
+		return context.WithDeadlineCause(context.Background(), before(c.terms.Killed), timeshare.ErrOver)
+	case ok:
+		return context.WithDeadline(context.Background(), before(deadline))
 	}
-	return context.WithDeadline(context.Background(), deadline.Add(-min(time.Until(deadline)/8, 10*time.Second)))
+	return context.WithCancel(context.Background())
 }
 
 // fitDeadline leaves half of the time to go for later tests, or for later calls in this one.
 func (c *call) fitDeadline(config *pipeline.Config) {
 	deadline, ok := c.t.Deadline()
-	// A test judges what Find returns, and would take a shorter search for a wrong result.
-	budgeted := c.terms != nil && !c.terms.Ends.IsZero() && !c.find
-	if budgeted {
-		deadline = c.terms.Ends
+	if c.budgeted() {
+		deadline, ok = c.terms.Ends, true
 	}
-	if ok || budgeted {
-		c.options.fit(config, max(time.Until(deadline)/2, time.Millisecond), budgeted)
+	if ok {
+		c.options.fit(config, max(time.Until(deadline)/2, time.Millisecond), c.budgeted())
 	}
 }
 

@@ -2,12 +2,17 @@ package intest
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/racerepro/racerepro/internal/handover"
+	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/pipeline"
+	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/timeshare"
 )
 
 func TestASearchIsFittedToItsShareOfTheTime(t *testing.T) {
@@ -32,4 +37,27 @@ func TestASearchIsFittedToItsShareOfTheTime(t *testing.T) {
 		(&Options{ManyInputs: c.manyInputs}).fit(&config, c.share, c.budgeted)
 		assert.Equal(t, c.want, limits{config.Runs, config.Time}, name)
 	}
+}
+
+func TestAGoalIsNotMissedInAHandfulOfRuns(t *testing.T) {
+	verdict := func(kind finding.Kind, runs int) string {
+		row := report.Result{Verdict: report.Fail, TotalRuns: runs, Findings: []report.Finding{{Kind: kind}}}
+		row.Lead(row.Findings[0])
+		doubtUnreached(&row)
+		return row.Verdict
+	}
+	assert.Equal(t, report.Inconclusive, verdict(finding.Unreached, report.Handful))
+	assert.Equal(t, report.Fail, verdict(finding.Unreached, report.Handful+1))
+	assert.Equal(t, report.Fail, verdict(finding.Assertion, 1))
+}
+
+func TestABudgetedSearchEndsBeforeItsProcessDoes(t *testing.T) {
+	synctest.Test(t, func(bubble *testing.T) {
+		c := call{t: t, terms: &handover.Terms{Ends: time.Now().Add(time.Second), Killed: time.Now().Add(2 * time.Second)}}
+		ctx, cancel := c.context()
+		defer cancel()
+		<-ctx.Done()
+		assert.True(bubble, timeshare.IsOver(ctx))
+		assert.WithinRange(bubble, time.Now(), c.terms.Ends, c.terms.Killed.Add(-time.Millisecond))
+	})
 }

@@ -23,10 +23,11 @@ func (p *Package) handOver(ctx context.Context, subject recording.Subject, s *st
 	terms.Verbose = o.Verbose
 	share.Wait(timeshare.Need{})
 	if turn := share.Turn(); !turn.Ends.IsZero() {
-		terms.Ends = turn.Ends
+		terms.Ends, terms.Killed = turn.Ends, turn.Latest.Add(timeshare.Grace(time.Until(turn.Ends)))
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, turn.Latest.Add(timeshare.Grace(time.Until(turn.Ends))), timeshare.ErrOver)
+		ctx, cancel = context.WithDeadlineCause(ctx, terms.Killed, timeshare.ErrOver)
 		defer cancel()
+		terms.Killed, _ = ctx.Deadline() // the whole budget may end sooner
 	}
 	env, err := terms.Offer()
 	if err != nil {
