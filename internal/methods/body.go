@@ -45,7 +45,7 @@ func (s *Subject) Body() func(*testing.T, []byte) {
 			p.runTogether(t)
 		case p.mode == anyOrder:
 			index := p.among[rand.N(len(p.among))]
-		p.runOrder(p.newRun(p.scenario), index)
+			p.runOrder(p.newRun(p.scenario), index)
 		default:
 			p.runEveryOrder()
 		}
