@@ -80,42 +80,41 @@ func (l *rwLock) writing(a *actor, body func()) {
 
 // leakyCache counts a value twice if two readers both fetch it, and fails once another no longer fits. Any
 // change to the schedule changes what it holds, so that a preemption can seldom simply be taken away.
-func leakyCache(readers, keys, room int) toy {
+func leakyCache() ([]func(*actor), func() bool) {
+	const readers, keys, room = 3, 8, 50
 	size := func(key int) int { return 10 + key }
-	return func() ([]func(*actor), func() bool) {
-		var lock rwLock
-		var cached []int
-		used, failed := 0, false
-		keep := func(a *actor, key int) {
-			for len(cached) > 0 && used+size(key) > room {
-				evicted := a.choose("map order", len(cached))
-				used -= size(cached[evicted])
-				cached = slices.Delete(cached, evicted, evicted+1)
-			}
-			used += size(key)
-			failed = failed || used > room
-			if !slices.Contains(cached, key) {
-				cached = append(cached, key)
-			}
+	var lock rwLock
+	var cached []int
+	used, failed := 0, false
+	keep := func(a *actor, key int) {
+		for len(cached) > 0 && used+size(key) > room {
+			evicted := a.choose("map order", len(cached))
+			used -= size(cached[evicted])
+			cached = slices.Delete(cached, evicted, evicted+1)
 		}
-		read := func(a *actor) {
-			for n := range keys {
-				key, hit := (n+3*a.ID)%keys, false
-				lock.reading(a, func() {
-					hit = slices.Contains(cached, key)
-					if !hit {
-						a.do("open", abi.OpSyscall, 0)
-					}
-				})
-				if !hit {
-					a.do("read", abi.OpSyscall, 0)
-					a.do("close", abi.OpSyscall, 0)
-					lock.writing(a, func() { keep(a, key) })
-				}
-			}
+		used += size(key)
+		failed = failed || used > room
+		if !slices.Contains(cached, key) {
+			cached = append(cached, key)
 		}
-		return slices.Repeat([]func(*actor){read}, readers), func() bool { return failed }
 	}
+	read := func(a *actor) {
+		for n := range keys {
+			key, hit := (n+3*a.ID)%keys, false
+			lock.reading(a, func() {
+				hit = slices.Contains(cached, key)
+				if !hit {
+					a.do("open", abi.OpSyscall, 0)
+				}
+			})
+			if !hit {
+				a.do("read", abi.OpSyscall, 0)
+				a.do("close", abi.OpSyscall, 0)
+				lock.writing(a, func() { keep(a, key) })
+			}
+		}
+	}
+	return slices.Repeat([]func(*actor){read}, readers), func() bool { return failed }
 }
 
 // detour fails if the second goroutine passes three checks. Each takes a preemption of the first, or else an

@@ -22,7 +22,7 @@ func shrunk(t *testing.T, task Task) (*model.Record, Result) {
 }
 
 func TestThePlanOfARunRepeatsIt(t *testing.T) {
-	for _, program := range []toy{counter(3, 4, 1), leakyCache(3, 8, 50), fragileLog} {
+	for _, program := range []toy{counter(3, 4, 1), leakyCache, fragileLog} {
 		for seed := range uint64(10) {
 			task := program.task(seed)
 			again, _ := program.follow(PlanOf(&task.Record))
@@ -67,7 +67,7 @@ func TestACauseLongBeforeItsFailureIsFoundInTheFirstCuts(t *testing.T) {
 
 func TestPreemptionsThatDependOnEachOtherAreStillReduced(t *testing.T) {
 	for seed := range uint64(3) {
-		record, _ := shrunk(t, leakyCache(3, 8, 50).task(seed))
+		record, _ := shrunk(t, toy(leakyCache).task(seed))
 		assert.LessOrEqual(t, record.Preemptions, 6, seed)
 	}
 }
@@ -92,7 +92,7 @@ func TestOnlyTheFaultThatMattersStays(t *testing.T) {
 
 func TestTheSameTaskMakesTheSameAttempts(t *testing.T) {
 	attempts := func() (plans []Plan) {
-		task := leakyCache(3, 8, 50).task(1)
+		task := toy(leakyCache).task(1)
 		try := task.Try
 		task.Budget.Attempts = 300
 		task.Try = func(p Plan) (*Failure, int) {
@@ -121,7 +121,7 @@ func TestRunningOutIsReported(t *testing.T) {
 }
 
 func TestLongRunsGetFewerAttempts(t *testing.T) {
-	task := leakyCache(3, 8, 50).task(1)
+	task := toy(leakyCache).task(1)
 	for _, c := range []struct{ runs, least, want int }{{runs: 0, want: 0}, {runs: 2, want: 2}, {runs: 0, least: 3, want: 3}} {
 		task.Budget.Steps, task.Budget.Least = c.runs*task.Steps+1, c.least
 		result := Shrink(t.Context(), task)
