@@ -135,7 +135,7 @@ func TestWaitsForGoroutinesToEnd(t *testing.T) {
 }
 
 func TestCountsTicks(t *testing.T) {
-	ticker, began := time.NewTicker(time.Minute), time.Now()
+	began, ticker := time.Now(), time.NewTicker(time.Minute)
 	defer ticker.Stop()
 	for range 5000 {
 		<-ticker.C
