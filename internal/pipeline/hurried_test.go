@@ -15,6 +15,7 @@ import (
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner/runnertest"
+	"github.com/racerepro/racerepro/internal/search"
 	"github.com/racerepro/racerepro/internal/triage"
 )
 
@@ -120,7 +121,20 @@ func TestAFindingWithoutARecordClaimsNoCount(t *testing.T) {
 func TestByDefaultAWarningTakesNoTimeFromTheSearch(t *testing.T) {
 	r := request()
 	r.Config = pipeline.DefaultConfig(1)
-	quick, slow := rowOf(t, tangledWarning(time.Millisecond), r), rowOf(t, tangledWarning(200*time.Millisecond), r)
+	quick, slow := rowOf(t, tangledWarning(time.Millisecond), r), rowOf(t, tangledWarning(20*time.Millisecond), r)
 	require.Equal(t, quick.Fingerprint, slow.Fingerprint)
-	require.Greater(t, slow.TotalRuns, 40)
+	require.Greater(t, slow.TotalRuns, 450)
+}
+
+func TestByDefaultWarningsAtMostDoubleASearchsTime(t *testing.T) {
+	r := request()
+	r.Config, r.Output.Dir = pipeline.DefaultConfig(1), t.TempDir()
+	p := fake(t, tangledWarning(200*time.Millisecond))
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		row := run(t, p, r)
+		require.True(t, row.Findings[0].CutShort)
+		require.Greater(t, row.TotalRuns, 25)
+		require.Less(t, time.Since(began), 2*search.DefaultTime+time.Second)
+	})
 }

@@ -20,11 +20,7 @@ func (s *search) account(seen *Sighting, steps int64) error {
 	seen.Allow = s.allowance
 	before := s.budget.elapsed()
 	enough, err := s.listener.Hear(seen)
-	if took := s.budget.elapsed() - before; s.config.excusesListener() {
-		s.budget.excused += took
-	} else {
-		s.budget.triaged += took
-	}
+	s.budget.heard(s.budget.elapsed() - before)
 	s.done = enough
 	if err != nil || s.done {
 		return err

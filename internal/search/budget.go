@@ -22,6 +22,8 @@ type budget struct {
 	excused time.Duration
 	// triaged is the time spent on findings.
 	triaged time.Duration
+	// spare is how much more may be spent on them before it counts.
+	spare time.Duration
 	// slowest is the longest that a single run has taken, and pace how long one takes of late.
 	slowest, pace time.Duration
 	// mostSteps is the most that a single run has taken.
@@ -31,7 +33,7 @@ type budget struct {
 }
 
 func newBudget(c *Config) budget {
-	b := budget{defaulted: c.defaulted(), timeout: c.RunTimeout(), minRuns: c.MinRuns, share: c.Share}
+	b := budget{defaulted: c.defaulted(), timeout: c.RunTimeout(), minRuns: c.MinRuns, share: c.Share, spare: c.spareTime()}
 	b.runs, b.time = c.Limits()
 	b.began = time.Now().Add(-min(c.Spent, b.time/2)) // a search that starts again needs some time of its own
 	return b
@@ -74,6 +76,14 @@ func (b *budget) wasted(took time.Duration) {
 	if !b.anyFinished() {
 		b.excused += took
 	}
+}
+
+// heard notes the time that the listener has taken over one run.
+func (b *budget) heard(took time.Duration) {
+	excused := min(took, b.spare)
+	b.spare -= excused
+	b.excused += excused
+	b.triaged += took - excused
 }
 
 func (b *budget) anyFinished() bool { return b.slowest > 0 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/racerepro/racerepro/internal/inproc/model"
@@ -38,7 +39,7 @@ type Config struct {
 	Timeout time.Duration
 	// Shrink, if set, is the time to spend on shrinking each finding, in place of a number of attempts.
 	Shrink time.Duration
-	// Unhurried says that the user has set no time, so that what the listener takes is not limited and does not count.
+	// Unhurried says that the user has set no time, so that a failure's work is not limited, and warnings have some to spare.
 	Unhurried bool
 	// Shard is this search's part of the runs, from 0, out of Shards.
 	Shard, Shards int
@@ -71,7 +72,16 @@ func (c *Config) Limits() (runs int, limit time.Duration) {
 	return max(DefaultRuns, c.MinRuns), DefaultTime
 }
 
-// excusesListener reports whether findings are worked up outside the search's time.
-func (c *Config) excusesListener() bool { return c.Unhurried || c.Shrink > 0 }
+// spareTime is what the listener may take beside the search's own time. It is enough for most tests'
+// warnings, whose shrinking then does not depend on the machine, and keeps the others from taking minutes.
+func (c *Config) spareTime() time.Duration {
+	switch {
+	case c.Shrink > 0:
+		return math.MaxInt64
+	case c.Unhurried:
+		return DefaultTime
+	}
+	return 0
+}
 
 func (c *Config) defaulted() bool { return c.Runs == 0 && c.Time == 0 && c.Share == nil }

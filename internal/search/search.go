@@ -22,7 +22,7 @@ import (
 // Listener decides what findings mean, and when there have been enough.
 type Listener interface {
 	// Hear is told of runs in their order, however many workers made them. It misses only runs that
-	// repeat what an earlier one showed. The time that it takes counts against a time that the user has set.
+	// repeat what an earlier one showed. The time that it takes counts against the budget, beyond Config.spareTime.
 	Hear(*Sighting) (enough bool, err error)
 	// IsNews reports whether workers should stop so that Hear can be told of f. Several goroutines may
 	// call it at once, but none during Hear.

@@ -66,14 +66,14 @@ func (s *search) allowance(failure bool) Allowance {
 	if b.shared() {
 		return s.sharedAllowance(failure, cost)
 	}
-	if b.time == 0 || s.config.excusesListener() {
+	if b.time == 0 || s.config.Shrink > 0 || failure && s.config.Unhurried {
 		return Allowance{}
 	}
 	left, grace := b.time-b.elapsed(), timeshare.Grace(b.time)
 	if failure {
 		return Allowance{Deadline: time.Now().Add(max(left, 0) + grace)}
 	}
-	return Allowance{Deadline: time.Now().Add(left / lesserShare), None: cost > left+grace}
+	return Allowance{Deadline: time.Now().Add(b.spare + left/lesserShare), None: cost > b.spare+left+grace}
 }
 
 func (s *search) sharedAllowance(failure bool, cost time.Duration) Allowance {
