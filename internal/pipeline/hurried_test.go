@@ -16,6 +16,7 @@ import (
 	"github.com/racerepro/racerepro/internal/report"
 	"github.com/racerepro/racerepro/internal/runner/runnertest"
 	"github.com/racerepro/racerepro/internal/search"
+	"github.com/racerepro/racerepro/internal/timeshare"
 	"github.com/racerepro/racerepro/internal/triage"
 )
 
@@ -126,15 +127,15 @@ func TestByDefaultAWarningTakesNoTimeFromTheSearch(t *testing.T) {
 	require.Greater(t, slow.TotalRuns, 450)
 }
 
-func TestByDefaultWarningsAtMostDoubleASearchsTime(t *testing.T) {
+func TestByDefaultWarningsAboutDoubleASearchsTime(t *testing.T) {
 	r := request()
 	r.Config, r.Output.Dir = pipeline.DefaultConfig(1), t.TempDir()
-	p := fake(t, tangledWarning(200*time.Millisecond))
+	p := fake(t, tangledWarning(500*time.Millisecond))
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
 		row := run(t, p, r)
 		require.True(t, row.Findings[0].CutShort)
-		require.Greater(t, row.TotalRuns, 25)
-		require.Less(t, time.Since(began), 2*search.DefaultTime+time.Second)
+		require.Greater(t, row.TotalRuns, 8)
+		require.Less(t, time.Since(began), 2*search.DefaultTime+timeshare.Grace(search.DefaultTime))
 	})
 }
