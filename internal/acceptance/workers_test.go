@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/racerepro/racerepro/internal/build"
 	"github.com/racerepro/racerepro/internal/inproc/finding"
 	"github.com/racerepro/racerepro/internal/inproc/model"
+	"github.com/racerepro/racerepro/internal/inproc/strategy"
 	"github.com/racerepro/racerepro/internal/inproc/wire"
 	"github.com/racerepro/racerepro/internal/pipeline"
 	"github.com/racerepro/racerepro/internal/recording"
@@ -121,4 +123,24 @@ func TestWorkersAndShardsDoNotChangeTheRuns(t *testing.T) {
 	require.Equal(t, whole.Runs, sum.Runs)
 	require.Equal(t, whole.Steps, sum.Steps)
 	require.Equal(t, whole.Hits, sum.Hits)
+}
+
+// A search knows objects by their addresses, which a collection gives to others.
+func TestCollectionsDoNotChangeWhatASearchLearns(t *testing.T) {
+	t.Parallel()
+	built := compile(t, "learning", build.Options{})
+	learned := func(gogc string) model.Profile {
+		through := withWorkers(built, 1)
+		through.Program = func(s recording.Subject) runner.Program {
+			program := built.Program(s)
+			program.Env = append(slices.Clone(program.Env), "GOGC="+gogc)
+			return runner.Processes(program)
+		}
+		return run(t, through, "TestPrivateChannels", config(1, strategy.LearningRuns)).Outcome.Series.Profile
+	}
+	without := learned("off")
+	require.NotEmpty(t, without.Sites)
+	for _, gogc := range []string{"1", "5", "20"} {
+		require.Equal(t, without, learned(gogc), "GOGC=%s", gogc)
+	}
 }

@@ -135,6 +135,7 @@ func collecting() {
 		}
 	}
 	r.scout.objects.forget()
+	clear(r.profiled)
 	rt.AgePools()
 	r.clock.ForgetFired()
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/racerepro/racerepro/internal/inproc/abi"
 	"github.com/racerepro/racerepro/internal/inproc/clock"
@@ -26,6 +27,8 @@ type objectUse struct {
 	shared bool
 	// sites wait to hear that it is shared.
 	sites []int
+	// pin keeps it alive, as the scout does, so that its address cannot come to mean another.
+	pin unsafe.Pointer
 }
 
 // These bound a profile, which goes to a worker with every job, and the memory that making one takes.
@@ -33,7 +36,8 @@ const mostSites, mostObjects = 2048, 1 << 14
 
 func newProfiler(run *run) *profiler {
 	run.notesGaps = true
-	return &profiler{run: run, index: map[uint32]int{}, objects: map[uintptr]*objectUse{}}
+	run.profiled = map[uintptr]*objectUse{}
+	return &profiler{run: run, index: map[uint32]int{}, objects: run.profiled}
 }
 
 func (p *profiler) picking() {
@@ -96,7 +100,9 @@ func (p *profiler) use(object uintptr, g *goroutine) *objectUse {
 	use := p.objects[object]
 	if use == nil {
 		use = &objectUse{group: g.Site, user: g.ID, shared: object == 0 || len(p.objects) == mostObjects}
-		if !use.shared {
+		base, passing := allocationOf(object, g.Op == abi.OpSyscall)
+		if !use.shared && !passing {
+			use.pin = pointerTo(base)
 			p.objects[object] = use
 		}
 	}
@@ -116,4 +122,15 @@ func (p *profiler) conclude(o *wire.Outcome) {
 	o.Profile = p.profile
 	o.Profile.LongestIdle = p.run.watch.LongestIdle()
 	o.Profile.Chooses = p.profile.Chooses || shared.UsedRandom
+}
+
+// allocationOf returns the heap's block that holds an object, or 0. One on a stack is passing: another goroutine's
+// may have its address later. If isName is set, or the address is a small number, it only stands for something.
+func allocationOf(object uintptr, isName bool) (base uintptr, passing bool) {
+	const lowestStack = 1 << 32
+	if isName {
+		return 0, false
+	}
+	base, _, _ = rt.Object(object)
+	return base, base == 0 && object >= lowestStack && !isGlobal(object)
 }

@@ -47,6 +47,8 @@ type runState struct {
 	coarse bool
 	// notesGaps says that Task.Gap is kept up, which most runs can spare.
 	notesGaps bool
+	// profiled holds the objects that the profiler keeps alive, if there is one.
+	profiled map[uintptr]*objectUse
 	// passing says that the strategy has already picked nobody at this moment.
 	passing bool
 	// alert asks for the driver after the step in progress, which has a mutex to hand over or timers to look at.

@@ -245,8 +245,6 @@ const mostScouted = 1 << 12
 
 // find returns nil for an address that may come to mean something else, as one on a stack does. If
 // isName is set, the address only stands for a file.
-//
-//go:nocheckptr
 func (t *objectTable) find(address uintptr, isName bool) *scoutedObject {
 	slot := uintptr(uint64(address)*0x9e3779b97f4a7c15>>40) % uintptr(len(t.slots))
 	for ; t.slots[slot] != 0; slot = (slot + 1) % uintptr(len(t.slots)) {
@@ -265,10 +263,16 @@ func (t *objectTable) find(address uintptr, isName bool) *scoutedObject {
 	if address == 0 || base == 0 && !isName && !isGlobal(address) {
 		return nil
 	}
-	t.objects = append(t.objects, scoutedObject{address: address, pin: unsafe.Add(nil, base), slot: slot})
+	t.objects = append(t.objects, scoutedObject{address: address, pin: pointerTo(base), slot: slot})
 	t.slots[slot] = uint16(len(t.objects))
 	return &t.objects[len(t.objects)-1]
 }
+
+// pointerTo makes a pointer that keeps a live object alive. One made by unsafe.Add from nil would not: the
+// compiler takes it for no address in the heap, and stores it without telling a collection that is under way.
+//
+//go:nocheckptr
+func pointerTo(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
 
 // isGlobal reports whether an address lies among the package-level variables, which are far from any stack.
 func isGlobal(address uintptr) bool {

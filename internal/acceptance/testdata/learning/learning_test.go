@@ -104,3 +104,16 @@ func TestOrdersWithABusyLoop(t *testing.T) {
 		n.Load()
 	}
 }
+
+// Each channel is its maker's own, and soon garbage.
+func TestPrivateChannels(*testing.T) {
+	var wg sync.WaitGroup
+	for range 3 {
+		wg.Go(func() {
+			for range 1000 {
+				close(make(chan int, 100))
+			}
+		})
+	}
+	wg.Wait()
+}
