@@ -81,6 +81,7 @@ func combine(subject recording.Subject, calls []handover.CallResult) (*report.Re
 			problems = append(problems, errors.New(call.Problem))
 		}
 		r.TotalRuns, r.Exhaustive, r.Notes = r.TotalRuns+c.TotalRuns, r.Exhaustive && c.Exhaustive, append(r.Notes, c.Notes...)
+		r.Orders, r.OrdersGrowing = r.Orders+c.Orders, r.OrdersGrowing || c.OrdersGrowing
 		if r.Verdict != report.Fail {
 			r.Runs, r.Steps, r.Elapsed = r.Runs+c.Runs, r.Steps+c.Steps, r.Elapsed+c.Elapsed
 		}

@@ -53,3 +53,11 @@ func TestCallsProblemIsAnError(t *testing.T) {
 	_, err := combine(recording.Subject{}, []handover.CallResult{{Problem: "no space left"}})
 	require.EqualError(t, err, "no space left")
 }
+
+func TestOrdersOfAllCallsCount(t *testing.T) {
+	settled, growing := call(report.Pass, 100), call(report.Pass, 100)
+	settled.Result.Orders, growing.Result.Orders, growing.Result.OrdersGrowing = 3, 4, true
+	r := combined(t, growing, settled)
+	require.Equal(t, 7, r.Orders)
+	require.True(t, r.OrdersGrowing)
+}
