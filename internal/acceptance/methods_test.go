@@ -87,7 +87,7 @@ func TestTypesAreCheckedByTheirMethods(t *testing.T) {
 	})
 	t.Run("a loop that yields, beside a ticker", func(t *testing.T) {
 		out, _ := m.test(t, ".", "TestEndlessBaton", patiently)
-		require.Contains(t, out, `"termination of Pass" does not hold`)
+		require.Contains(t, out, "Pass()  (never returns)")
 	})
 	t.Run("plain memory", func(t *testing.T) {
 		for variable, says := range map[string]string{"GOFLAGS=-race": "racerepro: race", "RACEREPRO_MEM=1": "no order of these calls"} {
