@@ -87,6 +87,15 @@ func TestSoundConcurrentMap(t *testing.T) {
 	prop.Linearizable(t, func() methods { return cmap.New[int]() })
 }
 
+func TestBuggyXsync(t *testing.T) {
+	type methods interface {
+		Load(int) (int, bool)
+		Store(int, int)
+		Clear()
+	}
+	prop.Linearizable(t, func() methods { return xsync.NewMap[int, int]() })
+}
+
 func TestSoundXsync(t *testing.T) {
 	type methods interface {
 		Load(int) (int, bool)
@@ -94,7 +103,6 @@ func TestSoundXsync(t *testing.T) {
 		LoadAndDelete(int) (int, bool)
 		LoadOrCompute(int, func() (int, bool)) (int, bool)
 		Compute(int, func(int, bool) (int, xsync.ComputeOp)) (int, bool)
-		Clear()
 	}
 	prop.Linearizable(t, func() methods { return xsync.NewMap[int, int]() })
 }

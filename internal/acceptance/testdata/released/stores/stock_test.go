@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	mapset "github.com/deckarep/golang-set/v2"
+	"github.com/puzpuzpuz/xsync/v4"
 
 	"released/stock"
 )
@@ -97,3 +98,18 @@ func TestStockTTLCacheRange(t *testing.T) {
 }
 
 func TestStockBurrow(t *testing.T) { stock.Until(t, burrowLosesPut) }
+
+func TestStockXsync(t *testing.T) {
+	stock.Collide(t, func() stock.Scene {
+		m := xsync.NewMap[int, int]()
+		m.Store(1, 1)
+		var a, b bool
+		clearAndLoad := func(found *bool) func() {
+			return func() {
+				m.Clear()
+				_, *found = m.Load(1)
+			}
+		}
+		return stock.Scene{A: clearAndLoad(&a), B: clearAndLoad(&b), Wrong: func() bool { return a || b }}
+	})
+}
