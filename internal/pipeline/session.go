@@ -194,7 +194,9 @@ func (s *Session) withdrawArtefact(ctx context.Context, t *triage.Triage, o *Out
 	case why.Text != "":
 		o.Cases, o.Inconclusive = nil, why
 	case err != nil && timeshare.IsOver(limited):
-		o.WithdrawUnchecked("whether it passes without racerepro")
+		if !s.acceptance.file.All { // a later search may find the time, and must not fail on it then
+			o.WithdrawUnchecked("whether it passes without racerepro")
+		}
 		return nil
 	}
 	return err

@@ -313,11 +313,18 @@ func TestPlainRunCannotUndoAFailure(t *testing.T) {
 }
 
 func TestFailureThatControlMayCauseIsNoneUntilThatIsChecked(t *testing.T) {
-	for plainly, verdict := range map[bool]string{true: report.Inconclusive, false: report.Fail} {
+	for _, c := range []struct {
+		passesPlainly, accepting bool
+		verdict                  string
+	}{
+		{passesPlainly: true, verdict: report.Inconclusive},
+		{passesPlainly: true, accepting: true, verdict: report.Warn},
+		{verdict: report.Fail},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, timeshare.ErrOver)
 			defer cancel()
-			program := &runnertest.Program{Plainly: proc.PlainRun{Passed: plainly}}
+			program := &runnertest.Program{Plainly: proc.PlainRun{Passed: c.passesPlainly}}
 			program.Test = func(r *runnertest.Run) {
 				if program.PlainRuns.Load() > 0 {
 					<-ctx.Done()
@@ -325,10 +332,12 @@ func TestFailureThatControlMayCauseIsNoneUntilThatIsChecked(t *testing.T) {
 				r.ReadClock = true
 				r.Fail(finding.Assertion, "Elapsed")
 			}
-			result, err := pipelinetest.New(t, program).Run(ctx, request())
+			p := pipelinetest.New(t, program)
+			p.Target.Known.All = c.accepting
+			result, err := p.Run(ctx, request())
 			require.NoError(t, err)
-			assert.Equal(t, verdict, result.Row.Verdict)
-			assert.Equal(t, plainly, strings.Contains(result.Row.Message, "no time to see whether it passes without racerepro"), result.Row.Message)
+			assert.Equal(t, c.verdict, result.Row.Verdict)
+			assert.Equal(t, c.verdict == report.Inconclusive, strings.Contains(result.Row.Message, "no time to see whether it passes without racerepro"), result.Row.Message)
 		})
 	}
 }
