@@ -62,7 +62,15 @@ func (w *whole) runAsGoTest(ctx context.Context) error {
 		w.note("a run of its tests as go test runs them failed, perhaps for lack of %s, which -offline left out", listed(stopped))
 		return nil
 	}
-	culprits, err := w.confirm(ctx, w.unreported(run), virtual)
+	suspects := w.unreported(run)
+	if virtual && len(suspects) > 0 {
+		// Virtual time is control, which these tests are known not to bear.
+		excused := target.Names(w.where(w.ids, standing.passesOnlyPlainly))
+		if suspects = slices.DeleteFunc(suspects, func(name string) bool { return slices.Contains(excused, name) }); len(suspects) == 0 {
+			return nil
+		}
+	}
+	culprits, err := w.confirm(ctx, suspects, virtual)
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,8 @@ func (s standing) failsAnew() bool {
 
 func (s standing) failsPlainly() bool { return s.fails() && s.row.Plain }
 
+func (s standing) passesOnlyPlainly() bool { return s.row != nil && s.row.Plain && !s.fails() }
+
 // controllable reports whether a controlled run can be expected to get through it.
 func (s standing) controllable() bool {
 	return !s.leads && !s.hopeless && (s.row == nil || !s.row.Plain) && !s.stoppedOffline()

@@ -130,6 +130,16 @@ func TestLongSleepsPassInVirtualTime(t *testing.T) {
 	}
 }
 
+func TestVirtualTimeBlamesNoTestThatPassesOnlyPlainly(t *testing.T) {
+	for failing, blamed := range map[string]bool{"TestSleeps": true, "TestPlain": false} {
+		f := newFake(t, alone("TestSleeps", func(r *runnertest.Run) { r.Lasted = int64(time.Hour) }), uncontrollable("TestPlain"))
+		f.goTest = func(wholeRun) proc.PlainRun { return proc.PlainRun{Output: "--- FAIL: " + failing + " (0.00s)\n"} }
+		rows, _ := f.judgeAll(t)
+		assert.True(t, f.wholeRuns[0].virtual)
+		assert.Equal(t, blamed, rows["TestMain"] != nil, failing)
+	}
+}
+
 func TestOnlyTheFirstShardRunsGoTest(t *testing.T) {
 	for shard, want := range []int{1, 0} {
 		f := newFake(t, passing("TestA"), passing("TestB"))
