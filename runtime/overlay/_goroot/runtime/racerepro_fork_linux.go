@@ -135,6 +135,7 @@ func rrForgetOthers() {
 		} else {
 			*link = mp.alllink
 			sched.nmfreed++
+			ncgocall += mp.ncgocall // the total must not drop
 		}
 	}
 	sched.nmsys = 0
